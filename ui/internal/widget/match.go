@@ -1,0 +1,87 @@
+package widget
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sahilm/fuzzy"
+)
+
+// Match returns the indices of the texts that a query finds, best first: a whole word, the start of
+// a word, any part, and then its letters in order. Equal matches keep their order. Each word of the
+// query must be found.
+func Match(query string, texts []string) []int {
+	type hit struct{ index, score int }
+	words := strings.Fields(strings.ToLower(query))
+	var hits []hit
+	for i, candidate := range texts {
+		if score, ok := scoreWords(words, strings.ToLower(candidate)); ok {
+			hits = append(hits, hit{i, score})
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(b.score, a.score) })
+	indices := make([]int, len(hits))
+	for i, hit := range hits {
+		indices[i] = hit.index
+	}
+	return indices
+}
+
+const (
+	scorePart = 1000 * (iota + 1)
+	scorePrefix
+	scoreWord
+)
+
+func scoreWords(words []string, candidate string) (total int, found bool) {
+	for _, word := range words {
+		score, ok := scoreOne(word, candidate)
+		if !ok {
+			return 0, false
+		}
+		total += score
+	}
+	return total, true
+}
+
+func scoreOne(word, candidate string) (best int, found bool) {
+	for field := range strings.FieldsSeq(candidate) {
+		score := 0
+		switch {
+		case field == word:
+			return scoreWord, true
+		case strings.HasPrefix(field, word):
+			score = scorePrefix
+		case strings.Contains(field, word):
+			score = scorePart
+		case strings.HasPrefix(field, "arn:"): // long enough to hold nearly any letters in order
+			continue
+		default:
+			if !inOrder(word, field) {
+				continue
+			}
+			matches := fuzzy.Find(word, []string{field})
+			if len(matches) == 0 {
+				continue
+			}
+			score = min(matches[0].Score, scorePart-1)
+		}
+		if !found || score > best {
+			best, found = score, true
+		}
+	}
+	return best, found
+}
+
+// inOrder is a cheap test that spares most candidates the fuzzy scorer.
+func inOrder(word, field string) bool {
+	for _, r := range word {
+		_, rest, ok := strings.Cut(field, string(r))
+		if !ok {
+			return false
+		}
+		field = rest
+	}
+	return true
+}
