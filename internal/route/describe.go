@@ -2,6 +2,7 @@ package route
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ecsmap/ecsmap/model"
@@ -48,4 +49,38 @@ func describe(condition *model.Condition) string {
 		return "from " + strings.Join(values, "|")
 	}
 	return strings.Join(values, "|")
+}
+
+// Name is what people call a rule, such as "rule 20".
+func Name(rule *model.Rule) string {
+	switch {
+	case rule.Default:
+		return "default rule"
+	case rule.Priority != 0:
+		return "rule " + strconv.Itoa(rule.Priority)
+	}
+	return "rule " + rule.Label()
+}
+
+// DescribeAction puts an action on one line, such as "blue (weight 90), green (weight 10)".
+func DescribeAction(action model.Action) string {
+	var parts []string
+	if action.Authentication != "" {
+		parts = append(parts, action.Authentication)
+	}
+	switch {
+	case action.Type == model.ActionFixed:
+		parts = append(parts, "fixed response "+strconv.Itoa(action.Status))
+	case action.Redirect != nil:
+		to := withPlaceholders(*action.Redirect)
+		address := strings.ToLower(to.Protocol) + "://" + to.Host + ":" + to.Port + to.Path + "?" + to.Query
+		parts = append(parts, "redirect "+strconv.Itoa(action.Status)+" to "+strings.TrimSuffix(address, "?#{query}"))
+	case len(action.Forwards) == 1 && action.Forwards[0].Weight > 0:
+		parts = append(parts, action.Forwards[0].Group.Short())
+	default:
+		for _, forward := range action.Forwards {
+			parts = append(parts, forward.Group.Short()+" (weight "+strconv.Itoa(forward.Weight)+")")
+		}
+	}
+	return strings.Join(parts, ", ")
 }
