@@ -1,0 +1,109 @@
+// Package awsclient is ecsmap's only way to AWS. It signs in, paces calls under AWS's rate limits,
+// retries reads, guards writes, and turns replies into the types of package model.
+package awsclient
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/service/acm"
+	"github.com/aws/aws-sdk-go-v2/service/applicationautoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ecs"
+	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/smithy-go/logging"
+)
+
+// Options says whom a client acts as, and where.
+type Options struct {
+	Profile string // empty for the SDK's default chain
+	Region  string // empty for the profile's or the environment's
+	// ReadOnly makes every mutating operation fail before it is sent.
+	ReadOnly bool
+	// Offline, if set, answers every call in place of AWS. The environment and ~/.aws are then not read.
+	Offline *http.Client
+	// AskMFA returns a code for an MFA device. Without it, profiles that need one cannot be used.
+	AskMFA func(ctx context.Context, serial string) (string, error)
+	// Log receives each call's name, timing and outcome, and never its content.
+	Log *slog.Logger
+}
+
+// Client calls AWS in one account and region. It is safe for concurrent use.
+type Client struct {
+	options  Options
+	config   aws.Config
+	pacers   [bucketCount]*pacer
+	patience patience
+	// reached is set once AWS has answered, which tells a wrong endpoint from a passing network fault.
+	reached atomic.Bool
+
+	ecs     func() *ecs.Client
+	elb     func() *elb.Client
+	ec2     func() *ec2.Client
+	scaling func() *applicationautoscaling.Client
+	acm     func() *acm.Client
+	iam     func() *iam.Client
+	sts     func() *sts.Client
+}
+
+// New prepares a client. It makes no network call: credentials are fetched on first use.
+func New(ctx context.Context, options Options) (*Client, error) {
+	if options.Log == nil {
+		options.Log = slog.New(slog.DiscardHandler)
+	}
+	config, err := loadConfig(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	config.Retryer = func() aws.Retryer { return aws.NopRetryer{} } // call does the retrying
+	config.RetryMaxAttempts = 0
+	config.Logger = logging.Nop{}
+	if buildable, ok := config.HTTPClient.(*awshttp.BuildableClient); ok {
+		config.HTTPClient = tuned(buildable)
+	} else if config.HTTPClient == nil {
+		config.HTTPClient = tuned(awshttp.NewBuildableClient())
+	}
+	return &Client{
+		options:  options,
+		config:   config,
+		pacers:   newPacers(),
+		patience: usualPatience,
+		ecs:      lazily(config, ecs.NewFromConfig),
+		elb:      lazily(config, elb.NewFromConfig),
+		ec2:      lazily(config, ec2.NewFromConfig),
+		scaling:  lazily(config, applicationautoscaling.NewFromConfig),
+		acm:      lazily(config, acm.NewFromConfig),
+		iam:      lazily(config, iam.NewFromConfig),
+		sts:      lazily(config, sts.NewFromConfig),
+	}, nil
+}
+
+// tuned keeps enough connections for a sweep, and finds out soon that an endpoint is not there.
+func tuned(client *awshttp.BuildableClient) aws.HTTPClient {
+	return client.
+		WithDialerOptions(func(dialer *net.Dialer) { dialer.Timeout = 4 * time.Second }).
+		WithTransportOptions(func(transport *http.Transport) { transport.MaxIdleConnsPerHost = 48 }).
+		Freeze()
+}
+
+func lazily[Service, Option any](config aws.Config, build func(aws.Config, ...Option) *Service) func() *Service {
+	return sync.OnceValue(func() *Service { return build(config) })
+}
+
+// Region is the region that the client calls.
+func (c *Client) Region() string { return c.config.Region }
+
+// Profile is the profile that was asked for, or empty.
+func (c *Client) Profile() string { return c.options.Profile }
+
+// ReadOnly reports whether writes are refused.
+func (c *Client) ReadOnly() bool { return c.options.ReadOnly }
