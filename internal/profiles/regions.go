@@ -1,0 +1,71 @@
+package profiles
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/ecsmap/ecsmap/internal/suggest"
+)
+
+// Region is a place where ECS runs.
+type Region struct {
+	Name, Place string
+	// OptIn marks a region that an ordinary account cannot use until it has enabled it, or at all.
+	OptIn bool
+}
+
+// Regions lists the regions known at the time of the build. Newer ones work when named in full.
+var Regions = []Region{
+	{"af-south-1", "Cape Town", true},
+	{"ap-east-1", "Hong Kong", true},
+	{"ap-east-2", "Taipei", true},
+	{"ap-northeast-1", "Tokyo", false},
+	{"ap-northeast-2", "Seoul", false},
+	{"ap-northeast-3", "Osaka", false},
+	{"ap-south-1", "Mumbai", false},
+	{"ap-south-2", "Hyderabad", true},
+	{"ap-southeast-1", "Singapore", false},
+	{"ap-southeast-2", "Sydney", false},
+	{"ap-southeast-3", "Jakarta", true},
+	{"ap-southeast-4", "Melbourne", true},
+	{"ap-southeast-5", "Malaysia", true},
+	{"ap-southeast-6", "New Zealand", true},
+	{"ap-southeast-7", "Thailand", true},
+	{"ca-central-1", "Canada", false},
+	{"ca-west-1", "Calgary", true},
+	{"cn-north-1", "Beijing", true},
+	{"cn-northwest-1", "Ningxia", true},
+	{"eu-central-1", "Frankfurt", false},
+	{"eu-central-2", "Zurich", true},
+	{"eu-north-1", "Stockholm", false},
+	{"eu-south-1", "Milan", true},
+	{"eu-south-2", "Spain", true},
+	{"eu-west-1", "Ireland", false},
+	{"eu-west-2", "London", false},
+	{"eu-west-3", "Paris", false},
+	{"il-central-1", "Tel Aviv", true},
+	{"me-central-1", "UAE", true},
+	{"me-south-1", "Bahrain", true},
+	{"mx-central-1", "Mexico", true},
+	{"sa-east-1", "São Paulo", false},
+	{"us-east-1", "N. Virginia", false},
+	{"us-east-2", "Ohio", false},
+	{"us-gov-east-1", "GovCloud East", true},
+	{"us-gov-west-1", "GovCloud West", true},
+	{"us-west-1", "N. California", false},
+	{"us-west-2", "Oregon", false},
+}
+
+var regionShape = regexp.MustCompile(`^[a-z]{2,}(-[a-z]+)+-[0-9]+$`)
+
+// CheckRegion rejects what cannot be a region's name, before it fails as a host name.
+func CheckRegion(name string) error {
+	if regionShape.MatchString(name) {
+		return nil
+	}
+	names := make([]string, len(Regions))
+	for i, region := range Regions {
+		names[i] = region.Name
+	}
+	return fmt.Errorf("%q is not a region%s", name, suggest.Hint(name, names, "give one such as eu-west-1 with --region"))
+}
