@@ -15,6 +15,8 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/acm"
 	"github.com/aws/aws-sdk-go-v2/service/applicationautoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatch"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
@@ -53,6 +55,8 @@ type Client struct {
 	acm     func() *acm.Client
 	iam     func() *iam.Client
 	sts     func() *sts.Client
+	logs    func() *cloudwatchlogs.Client
+	metrics func() *cloudwatch.Client
 }
 
 // New prepares a client. It makes no network call: credentials are fetched on first use.
@@ -84,6 +88,8 @@ func New(ctx context.Context, options Options) (*Client, error) {
 		acm:      lazily(config, acm.NewFromConfig),
 		iam:      lazily(config, iam.NewFromConfig),
 		sts:      lazily(config, sts.NewFromConfig),
+		logs:     lazily(config, cloudwatchlogs.NewFromConfig),
+		metrics:  lazily(config, cloudwatch.NewFromConfig),
 	}, nil
 }
 
