@@ -31,8 +31,10 @@ func call[In, Out, Option any](
 	ctx context.Context, c *Client, op operation,
 	send func(context.Context, *In, ...Option) (*Out, error), input *In,
 ) (*Out, error) {
-	if op.writes && c.ReadOnly() {
-		return nil, &Error{Kind: KindReadOnly, Action: op.action(), Message: "ecsmap is read-only here, so " + op.action() + " was not sent"}
+	if op.writes {
+		if err := c.permitWrite(ctx, op); err != nil {
+			return nil, err
+		}
 	}
 	var output *Out
 	err := c.persist(ctx, op, func(ctx context.Context) (err error) {
@@ -46,6 +48,7 @@ func call[In, Out, Option any](
 type effort struct {
 	attempts, failures, refusals int
 	spent                        time.Duration
+	lastSent                     time.Time
 }
 
 func (c *Client) persist(ctx context.Context, op operation, send func(context.Context) error) error {
@@ -69,6 +72,7 @@ func (c *Client) persist(ctx context.Context, op operation, send func(context.Co
 		}
 		pause := c.backoff(effort.attempts)
 		effort.attempts++
+		effort.lastSent = began
 		effort.spent += time.Since(began) + pause
 		if !c.worthRepeating(op, failure, &effort) {
 			return failure
@@ -132,7 +136,7 @@ func (c *Client) worthRepeating(op operation, failure *Error, effort *effort) bo
 	case KindCredentials:
 		// They may have been revoked before their stated expiry, and new ones be there for the asking.
 		if effort.refusals++; effort.refusals == 1 {
-			c.forgetCredentials()
+			c.forgetCredentials(effort.lastSent, failure)
 		}
 		return effort.refusals == 1
 	case KindFailed, KindUnreachable:

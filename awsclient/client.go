@@ -31,10 +31,12 @@ type Options struct {
 	Region  string // empty for the profile's or the environment's
 	// ReadOnly makes every mutating operation fail before it is sent.
 	ReadOnly bool
+	// ReadOnlyAccount, if set, does the same for the accounts that it picks.
+	ReadOnlyAccount func(account string) bool
 	// Offline, if set, answers every call in place of AWS. The environment and ~/.aws are then not read.
 	Offline *http.Client
-	// AskMFA returns a code for an MFA device. Without it, profiles that need one cannot be used.
-	AskMFA func(ctx context.Context, serial string) (string, error)
+	// Keyring shares credentials between clients, and asks the user for what they need. It may be nil.
+	Keyring *Keyring
 	// Log receives each call's name, timing and outcome, and never its content.
 	Log *slog.Logger
 }
@@ -47,6 +49,7 @@ type Client struct {
 	patience patience
 	// reached is set once AWS has answered, which tells a wrong endpoint from a passing network fault.
 	reached atomic.Bool
+	account atomic.Value // the id, once AWS has named it
 
 	ecs     func() *ecs.Client
 	elb     func() *elb.Client
@@ -71,11 +74,6 @@ func New(ctx context.Context, options Options) (*Client, error) {
 	config.Retryer = func() aws.Retryer { return aws.NopRetryer{} } // call does the retrying
 	config.RetryMaxAttempts = 0
 	config.Logger = logging.Nop{}
-	if buildable, ok := config.HTTPClient.(*awshttp.BuildableClient); ok {
-		config.HTTPClient = tuned(buildable)
-	} else if config.HTTPClient == nil {
-		config.HTTPClient = tuned(awshttp.NewBuildableClient())
-	}
 	return &Client{
 		options:  options,
 		config:   config,
@@ -111,5 +109,14 @@ func (c *Client) Region() string { return c.config.Region }
 // Profile is the profile that was asked for, or empty.
 func (c *Client) Profile() string { return c.options.Profile }
 
-// ReadOnly reports whether writes are refused.
-func (c *Client) ReadOnly() bool { return c.options.ReadOnly }
+// Account is the account's id once [Client.Identity] has returned it, and empty until then.
+func (c *Client) Account() string {
+	account, _ := c.account.Load().(string)
+	return account
+}
+
+// ReadOnly reports whether writes are known to be refused.
+func (c *Client) ReadOnly() bool {
+	account, picks := c.Account(), c.options.ReadOnlyAccount
+	return c.options.ReadOnly || picks != nil && account != "" && picks(account)
+}

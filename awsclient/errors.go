@@ -74,6 +74,9 @@ func (c *Client) explain(op operation, err error) *Error {
 }
 
 func (c *Client) classify(op operation, err error) *Error {
+	if unsigned, ok := errors.AsType[*Error](err); ok { // the credentials ran out while the call queued
+		return new(*unsigned)
+	}
 	status := 0
 	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && response.Response != nil && response.Response.Response != nil {
 		status = response.HTTPStatusCode()
@@ -115,7 +118,7 @@ func (c *Client) classifyRefusal(op operation, refusal smithy.APIError, status i
 	failure := &Error{Kind: kind}
 	switch kind {
 	case KindCredentials:
-		failure = c.refusedCredentials(strings.Contains(code, "Expired"))
+		failure = c.refusedCredentials(saysExpired(code))
 	case KindDenied:
 		failure.Message = "this role may not call " + op.action() + "; `ecsmap iam-policy` prints what it needs"
 	case KindThrottled:

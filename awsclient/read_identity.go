@@ -29,7 +29,12 @@ func (c *Client) Identity(ctx context.Context) (Identity, error) {
 	if err != nil {
 		return Identity{}, err
 	}
-	return Identity{Account: text(output.Account), ARN: text(output.Arn)}, nil
+	identity := Identity{Account: text(output.Account), ARN: text(output.Arn)}
+	c.account.Store(identity.Account)
+	if holder := c.holder(); holder != nil {
+		holder.pin(identity.Account)
+	}
+	return identity, nil
 }
 
 // Role reads whom a role, given by ARN or name, trusts.

@@ -1,7 +1,10 @@
 package profiles
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"os"
 	"regexp"
 
 	"github.com/ecsmap/ecsmap/internal/suggest"
@@ -57,6 +60,18 @@ var Regions = []Region{
 }
 
 var regionShape = regexp.MustCompile(`^[a-z]{2,}(-[a-z]+)+-[0-9]+$`)
+
+// ErrNoRegion means that neither the user, the environment nor the profile names a region.
+var ErrNoRegion = errors.New("no region is set; pass --region, set AWS_REGION, or add a region to the profile")
+
+// ChooseRegion returns the region that was asked for, or else the environment's, or else the profile's.
+func (s Settings) ChooseRegion(asked string) (string, error) {
+	region := cmp.Or(asked, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), s.Region)
+	if region == "" {
+		return "", ErrNoRegion
+	}
+	return region, CheckRegion(region)
+}
 
 // CheckRegion rejects what cannot be a region's name, before it fails as a host name.
 func CheckRegion(name string) error {
