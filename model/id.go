@@ -45,6 +45,9 @@ type Meta struct {
 	Origin Origin `json:"origin,omitzero"`
 }
 
+// Key returns the id, for code that is generic over resources.
+func (m Meta) Key() ID { return m.ID }
+
 // Label is the name, or failing that the short id.
 func (m Meta) Label() string {
 	if m.Name != "" {

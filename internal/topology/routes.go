@@ -53,7 +53,10 @@ func (x *Index) indexRoutes() {
 func (x *Index) RoutesTo(group model.ID) []Route { return x.routes[group] }
 
 // RoutingNeeds lists the reads behind RoutesTo, as far as they can be named yet.
-func (x *Index) RoutingNeeds(group model.ID) []model.Need {
+func (x *Index) RoutingNeeds(group model.ID) []model.Need { return RoutingNeeds(x.Snapshot, group) }
+
+// RoutingNeeds lists the reads that show which rules lead to a group, as far as they can be named yet.
+func RoutingNeeds(x *model.Snapshot, group model.ID) []model.Need {
 	needs := []model.Need{{Part: model.PartGroups, ID: group}}
 	loaded, ok := x.Groups.Get(group).Get()
 	if !ok {

@@ -1,0 +1,176 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/ecsmap/ecsmap/awsclient"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+const (
+	refreshTick = time.Second
+	// glanceDelay keeps a cursor that is only passing through from costing calls.
+	glanceDelay = 120 * time.Millisecond
+
+	focusAge, focusSettingsAge     = 3 * time.Second, 20 * time.Second
+	focusMetricsAge, metricsAge    = time.Minute, 5 * time.Minute
+	retryFailedAge, retryDeniedAge = 15 * time.Second, 5 * time.Minute
+	// visibleWeight is how much sooner what is on screen is refreshed when the budget is short.
+	visibleWeight = 4
+)
+
+// newBudgets sets the calls a second that each lane may make once loaded. The account's ELB limit
+// is 10, and its deployments need the rest.
+func newBudgets() (budgets [laneCount]*rate.Limiter) {
+	for lane, perSecond := range [laneCount]int{elbLane: 2, serviceLane: 3, taskLane: 4, definitionLane: 5, otherLane: 3} {
+		budgets[lane] = rate.NewLimiter(rate.Limit(perSecond), perSecond+1)
+	}
+	return budgets
+}
+
+func (e *engine) budgeted(tier tier) bool {
+	return e.options.Refresh && (e.swept || tier == upkeep) && tier != requested
+}
+
+func (e *engine) affordable(lane lane, tier tier) bool {
+	return !e.budgeted(tier) || e.budgets[lane].Tokens() >= 1
+}
+
+// spend charges a job's calls to its lane, which may leave it in debt.
+func (e *engine) spend(job *job) {
+	if !e.budgeted(job.tier) {
+		return
+	}
+	calls := 1
+	switch need := job.needs[0]; need.Part {
+	case model.PartGroups:
+		calls += len(e.draft.Groups.Items) / 400
+	case model.PartScaling:
+		calls += len(e.draft.Scaling.Items) / 50
+	case model.PartTasks:
+		tasks := 0
+		for _, entry := range e.entriesOf(need) {
+			tasks += len(e.draft.Tasks.Items[entry.ID].Value)
+		}
+		calls = 3 + 2*(tasks/100)
+	}
+	for range calls {
+		e.budgets[job.lane].Reserve()
+	}
+}
+
+func (e *engine) look(focus Focus) {
+	if focus.Subject != e.focus.Subject || !slices.Equal(focus.Visible, e.focus.Visible) {
+		e.glanced = e.glanced && focus.Subject == e.focus.Subject
+		e.focus, e.focusedAt = focus, time.Now()
+	}
+}
+
+func (e *engine) awaitsGlance() bool { return !e.glanced && !e.focusedAt.IsZero() }
+
+// glance brings the row under the cursor up to date once the cursor has come to rest.
+func (e *engine) glance() {
+	if !e.awaitsGlance() || time.Since(e.focusedAt) < glanceDelay {
+		return
+	}
+	e.glanced, e.replan = true, true
+	e.askIfOlder(requested, time.Now().Add(-focusAge), slices.DeleteFunc(e.needsOf(e.focus.Subject), func(need model.Need) bool { return !volatile(need.Part) }))
+}
+
+func volatile(part model.Part) bool {
+	return part == model.PartServices || part == model.PartTasks || part == model.PartTargets
+}
+
+// maxAge is the age at which a read is repeated when it is not under the cursor.
+func (e *engine) maxAge(need model.Need) time.Duration {
+	age := sources[need.Part].maxAge
+	switch state := e.draft.Status(need).State; {
+	case need.Part == model.PartTasks && !e.unread(model.Need{Part: need.Part, ID: e.clusterOf[need.ID]}):
+		return never // its cluster's read covers it
+	case need.Part == model.PartTraffic:
+		return never
+	case need.Part == partIdentity && e.identity == (awsclient.Identity{}), need.Part == partNamedService && len(e.shown.ServicesInScope()) == 0:
+		return usual
+	case state == model.Denied:
+		return retryDeniedAge
+	case state == model.Failed:
+		return retryFailedAge
+	}
+	return age
+}
+
+// refresh repeats the reads that are most overdue, as far as the budgets go.
+func (e *engine) refresh(ctx context.Context) {
+	if !e.options.Refresh || e.paused || time.Since(e.refreshedAt) < refreshTick {
+		return
+	}
+	e.refreshedAt = time.Now()
+	if e.err != nil {
+		// The network may come back by itself. Credentials need a person, and asking again may prompt one.
+		if awsclient.KindOf(e.err) == awsclient.KindUnreachable && time.Since(e.haltedAt) > retryFailedAge {
+			e.startOver()
+		}
+		return
+	}
+	e.prune()
+	overdue := e.overdue()
+	for i, due := range overdue {
+		if e.reading[due.need] == nil && e.affordable(sources[due.need.Part].lane, upkeep) {
+			e.start(ctx, e.batch(due.need, overdue[i+1:]), due.tier)
+		}
+	}
+}
+
+// overdue lists the reads to repeat, most pressing first. Until the first sweep is over, those are
+// only the ones under the cursor and the services, whose counts and events hint at all the rest.
+func (e *engine) overdue() []demand {
+	lateness := map[model.Need]float64{}
+	consider := func(need model.Need, maxAge time.Duration, weight float64) {
+		tried, ok := e.tried[need]
+		if age := time.Since(tried); ok && age >= maxAge {
+			lateness[need] = max(lateness[need], weight*float64(age)/float64(maxAge))
+		}
+	}
+	for need := range e.tried {
+		if (e.swept || need.Part == model.PartServices) && time.Since(e.tried[need]) >= often {
+			consider(need, e.maxAge(need), 1)
+		}
+	}
+	for _, subject := range e.focus.Visible {
+		traffic := model.Need{Part: model.PartTraffic, ID: subject}
+		consider(traffic, e.unlessDenied(traffic, metricsAge), 1)
+		for _, need := range e.needsOf(subject) {
+			if lateness[need] > 0 {
+				consider(need, e.maxAge(need), visibleWeight)
+			}
+		}
+	}
+	const first = 1e6
+	traffic := model.Need{Part: model.PartTraffic, ID: e.focus.Subject}
+	consider(traffic, e.unlessDenied(traffic, focusMetricsAge), first)
+	for _, need := range e.needsOf(e.focus.Subject) {
+		if volatile(need.Part) {
+			consider(need, e.unlessDenied(need, focusAge), first)
+		} else if need.Part == model.PartRules {
+			consider(need, e.unlessDenied(need, focusSettingsAge), first)
+		}
+	}
+	overdue := make([]demand, 0, len(lateness))
+	for need := range lateness {
+		overdue = append(overdue, demand{need, upkeep})
+	}
+	slices.SortFunc(overdue, func(a, b demand) int { return cmp.Compare(lateness[b.need], lateness[a.need]) })
+	return overdue
+}
+
+func (e *engine) unlessDenied(need model.Need, age time.Duration) time.Duration {
+	if e.draft.Status(need).State == model.Denied {
+		return retryDeniedAge
+	}
+	return age
+}
