@@ -1,0 +1,61 @@
+package sim
+
+import "time"
+
+// moment is something that was done to the shop some time before the demo opens.
+type moment struct {
+	ago    time.Duration
+	happen func()
+}
+
+func (c *Cloud) demoStory(batchSubnets *Subnets) []moment {
+	const minute = time.Minute
+	deploy := func(name string, r Release) func() { return func() { c.Service(name).Deploy(r) } }
+	return []moment{
+		{30 * time.Hour, deploy("accounts", version("2.7.0"))},
+		{26 * time.Hour, deploy("catalog", jsonVersion("7.5.0"))},
+		{20 * time.Hour, deploy("orders", jsonVersion("6.1.0"))},
+		{9 * time.Hour, func() { c.Service("catalog").Group().AddStaleTarget() }},
+		{5 * time.Hour, func() {
+			c.Service("storefront").ScaleByPolicy(6, "monitor alarm TargetTracking-service/shop/storefront-AlarmHigh in state ALARM triggered policy cpu-60")
+		}},
+		{3 * time.Hour, func() { c.Service("notifications").Scale(6) }},
+		{2 * time.Hour, func() { batchSubnets.DeleteNAT() }},
+		{48 * minute, func() { c.Service("search").DropTarget(1) }},
+		{34 * minute, deploy("image-resizer", Release{Tag: "1.7.0", App: App{CrashAfter: 40 * time.Second, OutOfMemory: true, LastWords: resizerLastWords}})},
+		{26 * minute, deploy("cart", Release{Tag: "2.31.0", Env: map[string]string{"KEEP_ALIVE_TIMEOUT": "5"}, App: App{BadGateways: 0.08}})},
+		{21 * minute, func() {
+			for _, name := range nightlyJobs {
+				c.Service(name).ScaleByPolicy(1, "scheduled action name nightly-start was triggered")
+			}
+		}},
+		{17 * minute, deploy("payments", Release{
+			Tag: "3.9.0", Env: map[string]string{"LEDGER_MODE": "double-entry"},
+			App: App{CrashAfter: 50 * time.Second, ExitCode: 2, LastWords: paymentsPanic, JSONLogs: true},
+		})},
+		{14 * minute, func() { c.Service("recommendations").SetWeights(0, 100) }},
+		// These two are timed so that ECS has just finished a round of replacements when the demo opens.
+		{11 * minute, func() { c.Service("reviews").Group().SetHealthCheck(HealthCheck{Path: DemoReviewsWrongPath}) }},
+		{8*minute + 20*time.Second, func() { c.Service("checkout").BlockIngress() }},
+		{2*minute + 30*time.Second, deploy("storefront", Release{Tag: "12.8.0", Pace: 2 * minute})},
+	}
+}
+
+// DemoPanic is the first line of what the demo's payments service logs as it crashes.
+const DemoPanic = "panic: runtime error: invalid memory address or nil pointer dereference"
+
+var paymentsPanic = []string{
+	`{"level":"warn","msg":"no ledger client is configured for this mode","component":"settlement"}`,
+	DemoPanic,
+	"[signal SIGSEGV: segmentation violation code=0x1 addr=0x18 pc=0x8f3a2c]",
+	"goroutine 114 [running]:",
+	"example.com/payments/ledger.(*Client).Post(0x0, {0xc1d4e8, 0xc0004a2000}, 0xc000316480)",
+	"\t/src/ledger/client.go:88 +0x2c",
+	"example.com/payments/settle.(*Worker).flush(0xc0001b6000)",
+	"\t/src/settle/worker.go:141 +0x1b4",
+}
+
+var resizerLastWords = []string{
+	"INFO  job started source=uploads/lookbook-winter.tiff size=412MB",
+	"INFO  decoding 18000x12000 into memory",
+}

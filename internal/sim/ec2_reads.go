@@ -1,0 +1,201 @@
+package sim
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ecsmap/ecsmap/internal/sim/wire"
+)
+
+// ec2Query holds the parameters of every EC2 read.
+type ec2Query struct {
+	pageInput
+	Filter []struct {
+		Name  string
+		Value []string
+	}
+	VPCID, SubnetID, GroupID, NetworkACLID, RouteTableID, NATGatewayID, VPCEndpointID, InstanceID []string
+}
+
+// ec2Kind says how one kind of resource is found.
+type ec2Kind[T any] struct {
+	id       func(T) string
+	idFilter string
+	notFound string
+	most     int
+	filters  map[string]func(T) []string // beside idFilter and vpc-id
+}
+
+// list applies a query's ids, filters and paging.
+func (k ec2Kind[T]) list(c *Cloud, q ec2Query, ids []string, items []T) ([]T, string, error) {
+	if len(ids) > 0 {
+		if q.MaxResults != nil {
+			return nil, "", wire.Errorf("InvalidParameterCombination", "Ids cannot be used with the parameter maxResults")
+		}
+		wanted := setOf(ids)
+		items = filtered(items, func(item T) bool { return wanted[k.id(item)] })
+		found := setOf(mapped(items, k.id))
+		if i := slices.IndexFunc(ids, func(id string) bool { return !found[id] }); i >= 0 {
+			return nil, "", wire.Errorf(k.notFound, "The ID '%s' does not exist", ids[i])
+		}
+	}
+	for _, f := range q.Filter {
+		values, wanted := k.filter(c, f.Name), setOf(f.Value)
+		switch {
+		case values == nil:
+			return nil, "", notModelled("the filter " + f.Name + " here")
+		case len(f.Value) > 200:
+			return nil, "", wire.Errorf("FilterLimitExceeded", "The maximum number of filter values specified on a single call is 200")
+		}
+		items = filtered(items, func(item T) bool {
+			return slices.ContainsFunc(values(item), func(v string) bool { return wanted[v] })
+		})
+	}
+	return page(c, paging{least: 5, usual: math.MaxInt32 / 2, most: k.most, code: "InvalidParameterValue"}, items, q.MaxResults, q.NextToken)
+}
+
+func (k ec2Kind[T]) filter(c *Cloud, name string) func(T) []string {
+	switch name {
+	case "vpc-id":
+		return func(T) []string { return []string{c.net.vpcID} }
+	case k.idFilter:
+		return func(item T) []string { return []string{k.id(item)} }
+	}
+	return k.filters[name]
+}
+
+func setOf(items []string) map[string]bool {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
+// ec2Output holds the reply to every EC2 read; only one list is set.
+type ec2Output struct {
+	VPCSet            []vpcDescription
+	SubnetSet         []subnetDescription
+	SecurityGroupInfo []securityGroupDescription
+	NetworkACLSet     []networkACL
+	RouteTableSet     []*routeTable
+	NATGatewaySet     []*natGateway
+	VPCEndpointSet    []vpcEndpoint
+	ReservationSet    []reservation
+	NextToken         string
+}
+
+func (c *Cloud) describeVPCs(q ec2Query) (ec2Output, error) {
+	block := cidrAssociation{CIDRBlock: vpcCIDR}
+	block.CIDRBlockState.State = "associated"
+	kind := ec2Kind[vpcDescription]{id: func(v vpcDescription) string { return v.VPCID }, notFound: "InvalidVpcID.NotFound", most: 1000}
+	vpcs, next, err := kind.list(c, q, q.VPCID, []vpcDescription{{c.net.vpcID, vpcCIDR, "available", c.account, []cidrAssociation{block}, nameTag("main")}})
+	return ec2Output{VPCSet: vpcs, NextToken: next}, err
+}
+
+func (c *Cloud) describeSubnets(q ec2Query) (ec2Output, error) {
+	kind := ec2Kind[*subnet]{id: func(s *subnet) string { return s.id }, idFilter: "subnet-id", notFound: "InvalidSubnetID.NotFound", most: 1000}
+	subnets, next, err := kind.list(c, q, q.SubnetID, c.net.subnets.all)
+	return ec2Output{NextToken: next, SubnetSet: mapped(subnets, func(s *subnet) subnetDescription {
+		return subnetDescription{s.id, c.net.vpcID, s.cidr.String(), s.zone, "available", s.free(), s.set == c.net.public, nameTag(s.name)}
+	})}, err
+}
+
+func (c *Cloud) describeSecurityGroups(q ec2Query) (ec2Output, error) {
+	kind := ec2Kind[*SecurityGroup]{id: (*SecurityGroup).ID, idFilter: "group-id", notFound: "InvalidGroup.NotFound", most: 1000}
+	groups, next, err := kind.list(c, q, q.GroupID, c.net.securityGroups.all)
+	return ec2Output{NextToken: next, SecurityGroupInfo: mapped(groups, func(g *SecurityGroup) securityGroupDescription {
+		return securityGroupDescription{g.id, g.name, "Managed by Terraform", c.net.vpcID, c.account, c.permissions(g.ingress), c.permissions(g.egress)}
+	})}, err
+}
+
+// permissions gathers the grants for one protocol and port range, as EC2 reports them.
+func (c *Cloud) permissions(grants []grant) []permission {
+	out, at := []permission{}, map[grant]int{}
+	for _, g := range grants {
+		ports := grant{protocol: g.protocol, from: g.from, to: g.to}
+		if _, seen := at[ports]; !seen {
+			p := permission{IPProtocol: g.protocol}
+			if g.protocol != "-1" {
+				p.FromPort, p.ToPort = &g.from, &g.to
+			}
+			at[ports], out = len(out), append(out, p)
+		}
+		switch p := &out[at[ports]]; {
+		case g.peerIsGroup():
+			p.Groups = append(p.Groups, groupPair{g.peer, c.account, g.description})
+		case slices.Contains([]byte(g.peer), ':'):
+			p.Ipv6Ranges = append(p.Ipv6Ranges, ipv6Range{g.peer, g.description})
+		default:
+			p.IPRanges = append(p.IPRanges, ipRange{g.peer, g.description})
+		}
+	}
+	return out
+}
+
+func (c *Cloud) describeNetworkACLs(q ec2Query) (ec2Output, error) {
+	subnetsOf := func(a *networkACL) []string {
+		return subnetIDs(filtered(c.net.subnets.all, func(s *subnet) bool { return s.set.acl == a }))
+	}
+	kind := ec2Kind[*networkACL]{
+		id: func(a *networkACL) string { return a.NetworkACLID }, idFilter: "network-acl-id", notFound: "InvalidNetworkAclID.NotFound", most: 1000,
+		filters: map[string]func(*networkACL) []string{"association.subnet-id": subnetsOf},
+	}
+	acls, next, err := kind.list(c, q, q.NetworkACLID, c.net.acls)
+	return ec2Output{NextToken: next, NetworkACLSet: mapped(acls, func(a *networkACL) networkACL {
+		d := *a
+		d.Associations = mapped(subnetsOf(a), func(id string) aclAssociation { return aclAssociation{a.NetworkACLID, id} })
+		return d
+	})}, err
+}
+
+func (c *Cloud) describeRouteTables(q ec2Query) (ec2Output, error) {
+	kind := ec2Kind[*routeTable]{
+		id: func(t *routeTable) string { return t.RouteTableID }, idFilter: "route-table-id", notFound: "InvalidRouteTableID.NotFound", most: 100,
+		filters: map[string]func(*routeTable) []string{"association.subnet-id": func(t *routeTable) []string {
+			return mapped(t.Associations, func(a routeAssociation) string { return a.SubnetID })
+		}},
+	}
+	tables, next, err := kind.list(c, q, q.RouteTableID, c.net.routeTables)
+	return ec2Output{RouteTableSet: tables, NextToken: next}, err
+}
+
+func (c *Cloud) describeNATGateways(q ec2Query) (ec2Output, error) {
+	kind := ec2Kind[*natGateway]{
+		id: func(n *natGateway) string { return n.NATGatewayID }, idFilter: "nat-gateway-id", notFound: "NatGatewayNotFound", most: 1000,
+		filters: map[string]func(*natGateway) []string{"subnet-id": func(n *natGateway) []string { return []string{n.SubnetID} }},
+	}
+	gateways, next, err := kind.list(c, q, q.NATGatewayID, c.net.nats)
+	return ec2Output{NATGatewaySet: gateways, NextToken: next}, err
+}
+
+func (c *Cloud) describeVPCEndpoints(q ec2Query) (ec2Output, error) {
+	kind := ec2Kind[vpcEndpoint]{id: func(e vpcEndpoint) string { return e.VPCEndpointID }, idFilter: "vpc-endpoint-id", notFound: "InvalidVpcEndpointId.NotFound", most: 1000}
+	endpoints, next, err := kind.list(c, q, q.VPCEndpointID, c.net.endpoints)
+	return ec2Output{VPCEndpointSet: endpoints, NextToken: next}, err
+}
+
+func (c *Cloud) describeInstances(q ec2Query) (ec2Output, error) {
+	kind := ec2Kind[*Instance]{
+		id: (*Instance).ID, idFilter: "instance-id", notFound: "InvalidInstanceID.NotFound", most: 1000,
+		filters: map[string]func(*Instance) []string{
+			"subnet-id":           func(i *Instance) []string { return []string{i.subnet.id} },
+			"instance-state-name": func(i *Instance) []string { return []string{i.state} },
+		},
+	}
+	instances, next, err := kind.list(c, q, q.InstanceID, c.net.instances.all)
+	return ec2Output{ReservationSet: mapped(instances, (*Instance).describe), NextToken: next}, err
+}
+
+func (i *Instance) describe() reservation {
+	d := instanceDescription{
+		InstanceID: i.id, InstanceType: "m6i.xlarge", Architecture: "x86_64", VPCID: i.c.net.vpcID, SubnetID: i.subnet.id,
+		PrivateIPAddress: i.addr.String(), InstanceState: instanceState{16, i.state}, LaunchTime: i.launchedAt, Tags: nameTag(i.name),
+		Groups: mapped(i.groups, func(g *SecurityGroup) groupIdentity { return groupIdentity{g.id, g.name} }),
+	}
+	d.Placement.AvailabilityZone = i.subnet.zone
+	if i.state == "stopped" {
+		d.InstanceState.Code = 80
+	}
+	return reservation{i.c.ec2ID("r", i.id), []instanceDescription{d}}
+}

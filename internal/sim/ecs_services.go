@@ -1,0 +1,263 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ecsmap/ecsmap/internal/sim/wire"
+)
+
+type serviceDescription struct {
+	ServiceARN, ServiceName, ClusterARN, Status string
+	counts
+	placement
+	TaskDefinition                string
+	SchedulingStrategy            string
+	DeploymentController          struct{ Type string }
+	DeploymentConfiguration       deploymentConfiguration
+	LoadBalancers                 []loadBalancer
+	HealthCheckGracePeriodSeconds *int
+	EnableExecuteCommand          bool
+	CreatedAt                     time.Time
+	CurrentServiceDeployment      string
+	Deployments                   []deploymentDescription
+	TaskSets                      []taskSet
+	Events                        []serviceEvent
+	Tags                          []tag
+}
+
+type counts struct{ DesiredCount, RunningCount, PendingCount int }
+
+type placement struct {
+	LaunchType, PlatformVersion string
+	NetworkConfiguration        *networkConfiguration
+}
+
+type networkConfiguration struct{ AwsvpcConfiguration awsvpcConfiguration }
+
+type awsvpcConfiguration struct {
+	Subnets, SecurityGroups []string
+	AssignPublicIP          string
+}
+
+type loadBalancer struct {
+	TargetGroupARN        string
+	ContainerName         string
+	ContainerPort         int
+	AdvancedConfiguration *advancedConfiguration
+}
+
+type advancedConfiguration struct{ AlternateTargetGroupARN, ProductionListenerRule, TestListenerRule, RoleARN string }
+
+type deploymentConfiguration struct {
+	MinimumHealthyPercent, MaximumPercent int
+	Strategy                              string
+	BakeTimeInMinutes                     int `wire:",omitzero"`
+	DeploymentCircuitBreaker              *circuitBreaker
+}
+
+type circuitBreaker struct{ Enable, Rollback bool }
+
+type deploymentDescription struct {
+	ID, Status, TaskDefinition string
+	counts
+	placement
+	FailedTasks                      int
+	RolloutState, RolloutStateReason string
+	CreatedAt, UpdatedAt             time.Time
+}
+
+type taskSet struct {
+	ID, TaskSetARN, ServiceARN, ClusterARN, Status, TaskDefinition string
+	StartedBy, ExternalID, StabilityStatus                         string
+	placement
+	ComputedDesiredCount, RunningCount, PendingCount int
+	LoadBalancers                                    []loadBalancer
+	Scale                                            scale
+	CreatedAt, UpdatedAt                             time.Time
+}
+
+type scale struct {
+	Value float64
+	Unit  string
+}
+
+type serviceEvent struct {
+	ID, Message string
+	CreatedAt   time.Time
+}
+
+type listServicesOutput struct {
+	ServiceARNs []string
+	NextToken   string
+}
+
+func (c *Cloud) listServices(in clusterPageInput) (listServicesOutput, error) {
+	k, err := c.findCluster(in.Cluster)
+	if err != nil {
+		return listServicesOutput{}, err
+	}
+	all := k.activeServices()
+	limits := paging{least: 1, usual: 10, most: 100, code: invalidParameter}
+	services, next, err := pageBy(c, limits, all, in.MaxResults, in.NextToken, func(i int) int64 { return int64(all[i].serial) })
+	return listServicesOutput{mapped(services, (*Service).ARN), next}, err
+}
+
+type describeServicesInput struct {
+	Cluster           string
+	Services, Include []string
+}
+
+type describeServicesOutput struct {
+	Services []serviceDescription
+	Failures []failure
+}
+
+func (c *Cloud) describeServices(in describeServicesInput) (describeServicesOutput, error) {
+	k, err := c.findCluster(in.Cluster)
+	if err != nil {
+		return describeServicesOutput{}, err
+	}
+	found, failures, err := batch("services", in.Services, 10, func(name string) (serviceDescription, bool) {
+		s := k.services.named[name]
+		if s == nil {
+			return serviceDescription{}, false
+		}
+		d := s.describe()
+		d.Tags = s.tags.listIf(in.Include)
+		return d, true
+	})
+	for i, f := range failures {
+		if !strings.HasPrefix(f.ARN, "arn:") {
+			failures[i].ARN = c.arn("ecs", "service/"+k.name+"/"+f.ARN)
+		}
+	}
+	return describeServicesOutput{found, failures}, err
+}
+
+func (c *Cloud) findService(cluster, name string) (*Service, error) {
+	k, err := c.findCluster(cluster)
+	if err != nil {
+		return nil, err
+	}
+	if s := k.services.named[name]; s != nil {
+		return s, nil
+	}
+	return nil, wire.Errorf("ServiceNotFoundException", "Service not found.")
+}
+
+func (s *Service) describe() serviceDescription {
+	d := serviceDescription{
+		ServiceARN: s.arn, ServiceName: s.name, ClusterARN: s.cluster.arn, Status: "ACTIVE", SchedulingStrategy: "REPLICA",
+		counts:    counts{s.desiredCount(), count(s.tasks, (*task).isRunning), count(s.tasks, (*task).isPending)},
+		placement: s.placement(), TaskDefinition: s.primary().definition.TaskDefinitionARN,
+		DeploymentConfiguration: s.deploymentConfiguration(), LoadBalancers: append([]loadBalancer{}, s.bindings...),
+		HealthCheckGracePeriodSeconds: new(s.graceSeconds), EnableExecuteCommand: s.exec, CreatedAt: s.createdAt, Events: s.describeEvents(),
+	}
+	if s.deleted {
+		d.Status = "INACTIVE"
+	}
+	if s.daemon {
+		d.SchedulingStrategy = "DAEMON"
+	}
+	switch s.controller {
+	case Rolling, BlueGreen:
+		d.DeploymentController.Type, d.Deployments = "ECS", mapped(s.deployments, (*deployment).describe)
+		d.CurrentServiceDeployment = s.lastRollout().arn
+	case CodeDeploy:
+		d.DeploymentController.Type, d.TaskSets = "CODE_DEPLOY", mapped(s.deployments, (*deployment).describeAsTaskSet)
+		d.TaskDefinition, d.LoadBalancers = s.live().definition.TaskDefinitionARN, s.live().resolvedBindings()
+	case External:
+		d.DeploymentController.Type, d.TaskSets = "EXTERNAL", mapped(s.deployments, (*deployment).describeAsTaskSet)
+		d.TaskDefinition, d.LoadBalancers, d.placement = "", nil, placement{}
+	}
+	return d
+}
+
+// live returns the task set that serves production.
+func (s *Service) live() *deployment {
+	if i := slices.IndexFunc(s.deployments, func(d *deployment) bool { return !d.shiftedAt.IsZero() }); i >= 0 {
+		return s.deployments[i]
+	}
+	return s.primary()
+}
+
+func (s *Service) placement() placement {
+	p := placement{LaunchType: s.launchType}
+	if s.launchType == "FARGATE" {
+		awsvpc := awsvpcConfiguration{subnetIDs(s.subnets.all), groupIDs(s.securityGroups), "DISABLED"}
+		if s.publicIP {
+			awsvpc.AssignPublicIP = "ENABLED"
+		}
+		p.PlatformVersion, p.NetworkConfiguration = "1.4.0", &networkConfiguration{awsvpc}
+	}
+	return p
+}
+
+func (s *Service) deploymentConfiguration() deploymentConfiguration {
+	d := deploymentConfiguration{MinimumHealthyPercent: s.minPercent, MaximumPercent: s.maxPercent}
+	if !s.usesTaskSets() {
+		d.Strategy, d.DeploymentCircuitBreaker = "ROLLING", &circuitBreaker{s.circuitBreaker, s.circuitBreaker}
+	}
+	if s.controller == BlueGreen {
+		d.Strategy, d.BakeTimeInMinutes = "BLUE_GREEN", int(bakeTime.Minutes())
+	}
+	return d
+}
+
+func (s *Service) describeEvents() []serviceEvent {
+	events := mapped(s.events, func(e event) serviceEvent {
+		return serviceEvent{ID: s.c.uuid(strconv.Itoa(e.serial)), CreatedAt: e.at, Message: "(service " + s.name + ") " + e.text}
+	})
+	slices.Reverse(events)
+	return events
+}
+
+func (d *deployment) counts() counts {
+	n := counts{d.tally((*task).wanted), d.tally((*task).isRunning), d.tally((*task).isPending)}
+	if d == d.service.primary() {
+		n.DesiredCount = d.service.desiredCount()
+	}
+	return n
+}
+
+func (d *deployment) describe() deploymentDescription {
+	out := deploymentDescription{
+		ID: d.id, Status: "ACTIVE", TaskDefinition: d.definition.TaskDefinitionARN, counts: d.counts(), placement: d.service.placement(),
+		FailedTasks: d.failed, RolloutState: d.state, RolloutStateReason: d.reason, CreatedAt: d.createdAt, UpdatedAt: d.updatedAt,
+	}
+	if d == d.service.primary() {
+		out.Status = "PRIMARY"
+	}
+	return out
+}
+
+func (d *deployment) describeAsTaskSet() taskSet {
+	s, n := d.service, d.counts()
+	set := taskSet{
+		ID: d.id, TaskSetARN: s.c.arn("ecs", fmt.Sprintf("task-set/%s/%s/%s", s.cluster.name, s.name, d.id)), ServiceARN: s.arn, ClusterARN: s.cluster.arn,
+		Status: "ACTIVE", TaskDefinition: d.definition.TaskDefinitionARN, StabilityStatus: "STABILIZING", placement: s.placement(),
+		ComputedDesiredCount: n.DesiredCount, RunningCount: n.RunningCount, PendingCount: n.PendingCount,
+		LoadBalancers: d.resolvedBindings(), Scale: scale{100, "PERCENT"}, CreatedAt: d.createdAt, UpdatedAt: d.updatedAt,
+	}
+	if d == s.live() {
+		set.Status = "PRIMARY"
+	}
+	if n.RunningCount == n.DesiredCount && n.PendingCount == 0 {
+		set.StabilityStatus = "STEADY_STATE"
+	}
+	if s.controller == CodeDeploy {
+		set.StartedBy, set.ExternalID = "CodeDeploy", "d-"+strings.ToUpper(s.c.hexID(9, d.id))
+	}
+	return set
+}
+
+// resolvedBindings names the groups that the deployment's tasks are really in.
+func (d *deployment) resolvedBindings() []loadBalancer {
+	return mapped(d.groups, func(g *Group) loadBalancer {
+		return loadBalancer{TargetGroupARN: g.arn, ContainerName: d.definition.main().Name, ContainerPort: d.definition.port()}
+	})
+}

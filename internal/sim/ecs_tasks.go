@@ -1,0 +1,180 @@
+package sim
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+type listTasksInput struct {
+	clusterPageInput
+	ServiceName, DesiredStatus, Family, StartedBy, ContainerInstance string
+}
+
+type listTasksOutput struct {
+	TaskARNs  []string
+	NextToken string
+}
+
+func (c *Cloud) listTasks(in listTasksInput) (listTasksOutput, error) {
+	k, err := c.findCluster(in.Cluster)
+	if err != nil {
+		return listTasksOutput{}, err
+	}
+	services := k.services.all
+	if in.ServiceName != "" {
+		s, err := c.findService(in.Cluster, in.ServiceName)
+		if err != nil {
+			return listTasksOutput{}, err
+		}
+		services = []*Service{s}
+	}
+	var all []*task
+	for _, s := range services {
+		for _, t := range s.tasks {
+			if in.selects(t) {
+				all = append(all, t)
+			}
+		}
+	}
+	tasks, next, err := pageBy(c, ecsPaging, all, in.MaxResults, in.NextToken, func(i int) int64 {
+		return int64(all[i].service.serial)<<32 | int64(all[i].serial)
+	})
+	return listTasksOutput{mapped(tasks, (*task).arn), next}, err
+}
+
+func (in *listTasksInput) selects(t *task) bool {
+	return t.desiredStatus() == cmp.Or(in.DesiredStatus, "RUNNING") &&
+		(in.Family == "" || in.Family == t.definition().Family) &&
+		(in.StartedBy == "" || in.StartedBy == t.deployment.id) &&
+		(in.ContainerInstance == "" || t.instance != nil && lastSegment(in.ContainerInstance) == lastSegment(t.instance.containerARN))
+}
+
+func (t *task) desiredStatus() string {
+	if t.wanted() {
+		return "RUNNING"
+	}
+	return "STOPPED"
+}
+
+type taskDescription struct {
+	TaskARN, ClusterARN, TaskDefinitionARN, ContainerInstanceARN string
+	Group, StartedBy, AvailabilityZone                           string
+	LastStatus, DesiredStatus, HealthStatus                      string
+	LaunchType, PlatformVersion, CPU, Memory                     string
+	StopCode, StoppedReason                                      string
+	EnableExecuteCommand                                         bool
+
+	CreatedAt, StartedAt, StoppingAt, ExecutionStoppedAt, StoppedAt time.Time
+
+	Attachments []attachment
+	Containers  []container
+}
+
+type attachment struct {
+	ID, Type, Status string
+	Details          []nameValue
+}
+
+type container struct {
+	ContainerARN, TaskARN, Name, Image, RuntimeID string
+	LastStatus, HealthStatus, Reason              string
+	ExitCode                                      *int
+	NetworkInterfaces                             []networkInterface
+	NetworkBindings                               []networkBinding
+	ManagedAgents                                 []managedAgent
+}
+
+type networkInterface struct{ AttachmentID, PrivateIpv4Address string }
+
+type networkBinding struct {
+	BindIP                  string `wire:"bindIP"`
+	ContainerPort, HostPort int
+	Protocol                string
+}
+
+type managedAgent struct{ Name, LastStatus string }
+
+type describeTasksInput struct {
+	Cluster string
+	Tasks   []string
+}
+
+type describeTasksOutput struct {
+	Tasks    []taskDescription
+	Failures []failure
+}
+
+func (c *Cloud) describeTasks(in describeTasksInput) (describeTasksOutput, error) {
+	k, err := c.findCluster(in.Cluster)
+	if err != nil {
+		return describeTasksOutput{}, err
+	}
+	found, failures, err := batch("tasks", in.Tasks, 100, k.findTask)
+	return describeTasksOutput{mapped(found, (*task).describe), failures}, err
+}
+
+func (k *Cluster) findTask(name string) (*task, bool) {
+	t := k.c.tasks[lastSegment(name)]
+	return t, t != nil && t.service.cluster == k
+}
+
+func (t *task) describe() taskDescription {
+	s, def := t.service, t.definition()
+	d := taskDescription{
+		TaskARN: t.arn(), ClusterARN: s.cluster.arn, TaskDefinitionARN: def.TaskDefinitionARN,
+		Group: "service:" + s.name, StartedBy: t.deployment.id, AvailabilityZone: t.subnet.zone,
+		LastStatus: t.status.String(), DesiredStatus: t.desiredStatus(), HealthStatus: "UNKNOWN",
+		LaunchType: s.launchType, CPU: def.CPU, Memory: def.Memory, StopCode: t.stopCode, StoppedReason: t.stopReason, EnableExecuteCommand: s.exec,
+		CreatedAt: t.createdAt, StartedAt: t.startedAt, StoppingAt: t.stoppingAt, ExecutionStoppedAt: t.exitedAt, StoppedAt: t.stoppedAt,
+	}
+	for i := range def.ContainerDefinitions {
+		d.Containers = append(d.Containers, t.describeContainer(&def.ContainerDefinitions[i], d.TaskARN))
+	}
+	if t.instance != nil {
+		d.ContainerInstanceARN = t.instance.containerARN
+		return d
+	}
+	d.PlatformVersion, d.Attachments = "1.4.0", []attachment{t.describeAttachment()}
+	if t.status != provisioning {
+		for i := range d.Containers {
+			d.Containers[i].NetworkInterfaces = []networkInterface{{d.Attachments[0].ID, t.addr.String()}}
+		}
+	}
+	return d
+}
+
+func (t *task) describeAttachment() attachment {
+	a := attachment{ID: t.service.c.uuid(t.id), Type: "ElasticNetworkInterface", Status: "PRECREATED", Details: []nameValue{{"subnetId", t.subnet.id}}}
+	if t.status == provisioning {
+		return a
+	}
+	a.Details = append(a.Details, nameValue{"networkInterfaceId", "eni-0" + t.id[:16]}, nameValue{"privateIPv4Address", t.addr.String()})
+	if a.Status = "ATTACHED"; t.status == stopped {
+		a.Status = "DELETED"
+	}
+	return a
+}
+
+func (t *task) describeContainer(def *containerDefinition, taskARN string) container {
+	out := container{
+		ContainerARN: strings.Replace(taskARN, ":task/", ":container/", 1) + "/" + t.service.c.uuid(t.id+def.Name),
+		TaskARN:      taskARN, Name: def.Name, Image: def.Image, LastStatus: "PENDING", HealthStatus: "UNKNOWN",
+	}
+	if !t.startedAt.IsZero() {
+		out.LastStatus, out.RuntimeID = "RUNNING", t.id+"-"+t.id[:10]
+	}
+	if !t.exitedAt.IsZero() || t.status > stopping {
+		out.LastStatus = "STOPPED"
+	}
+	if t.service.exec {
+		out.ManagedAgents = []managedAgent{{"ExecuteCommandAgent", out.LastStatus}}
+	}
+	if def == t.definition().main() {
+		out.ExitCode, out.Reason = t.exit()
+		if t.hostPort != 0 && !t.startedAt.IsZero() && t.definition().NetworkMode == Bridge {
+			out.NetworkBindings = []networkBinding{{"0.0.0.0", t.definition().port(), t.hostPort, "tcp"}}
+		}
+	}
+	return out
+}

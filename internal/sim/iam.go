@@ -1,0 +1,57 @@
+package sim
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/ecsmap/ecsmap/internal/sim/wire"
+)
+
+const ecsTasksPrincipal = "ecs-tasks.amazonaws.com"
+
+func (c *Cloud) roleARN(name string) string { return "arn:aws:iam::" + c.account + ":role/" + name }
+
+func (c *Cloud) addRole(name string) (arn string) {
+	roles := c.homes[c.account].roles
+	roles[name] = cmp.Or(roles[name], ecsTasksPrincipal)
+	return c.roleARN(name)
+}
+
+// BreakRoleTrust makes the service's task role trust EC2 instead of ECS, so that no new task starts.
+func (s *Service) BreakRoleTrust() *Service {
+	return s.change(func() {
+		s.c.homes[s.c.account].roles[lastSegment(s.primary().definition.TaskRoleARN)] = "ec2.amazonaws.com"
+	})
+}
+
+// untrustingRole returns the ARN of a role in the definition that ECS cannot assume, or "".
+func (c *Cloud) untrustingRole(d *taskDefinition) string {
+	for _, arn := range []string{d.ExecutionRoleARN, d.TaskRoleARN} {
+		if arn != "" && c.homes[c.account].roles[lastSegment(arn)] != ecsTasksPrincipal {
+			return arn
+		}
+	}
+	return ""
+}
+
+type role struct {
+	Path, RoleName, RoleID, ARN, AssumeRolePolicyDocument string
+	CreateDate                                            time.Time
+}
+
+type roleOutput struct{ Role role }
+
+func (c *Cloud) getRole(in struct{ RoleName string }) (roleOutput, error) {
+	principal := c.roles[in.RoleName]
+	if principal == "" {
+		return roleOutput{}, wire.Errorf("NoSuchEntity", "The role with name %s cannot be found.", in.RoleName).WithStatus(http.StatusNotFound)
+	}
+	policy := `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"` + principal + `"},"Action":"sts:AssumeRole"}]}`
+	return roleOutput{role{
+		Path: "/", RoleName: in.RoleName, RoleID: "AROA" + strings.ToUpper(c.hexID(17, in.RoleName)), ARN: c.roleARN(in.RoleName),
+		AssumeRolePolicyDocument: url.QueryEscape(policy), CreateDate: c.now.Add(-400 * day).Truncate(day),
+	}}, nil
+}

@@ -1,0 +1,154 @@
+package sim
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"strconv"
+	"testing/iotest"
+	"time"
+
+	"github.com/ecsmap/ecsmap/internal/sim/wire"
+)
+
+type reply struct {
+	status   int
+	header   http.Header
+	body     []byte
+	cutShort bool
+}
+
+var errReset = &net.OpError{Op: "read", Net: "tcp", Err: errors.New("connection reset by peer")}
+
+// ServeHTTP answers any modelled AWS call, for any account behind the endpoint.
+func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	rep, err := c.exchange(r)
+	if err != nil {
+		panic(http.ErrAbortHandler) // closes the connection without a reply
+	}
+	maps.Copy(w.Header(), rep.header)
+	w.Header().Set("Content-Length", strconv.Itoa(len(rep.body)))
+	w.WriteHeader(rep.status)
+	if rep.cutShort {
+		rep.body = rep.body[:len(rep.body)/2] // the server closes a connection that falls short of its length
+	}
+	_, _ = w.Write(rep.body) // a client that has gone needs no reply
+}
+
+// HTTPClient returns a client that reaches the cloud whatever the URL, and opens no socket.
+func (c *Cloud) HTTPClient() *http.Client { return &http.Client{Transport: transport{c.world}} }
+
+type transport struct{ *world }
+
+func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	rep, err := t.exchange(r)
+	if err != nil {
+		return nil, err
+	}
+	var body io.Reader = bytes.NewReader(rep.body)
+	if rep.cutShort {
+		body = io.MultiReader(bytes.NewReader(rep.body[:len(rep.body)/2]), iotest.ErrReader(io.ErrUnexpectedEOF))
+	}
+	return &http.Response{
+		Status: http.StatusText(rep.status), StatusCode: rep.status, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
+		Header: rep.header, Body: io.NopCloser(body), ContentLength: int64(len(rep.body)), Request: r,
+	}, nil
+}
+
+// exchange takes a request through the injected faults to its handler. An error stands for a
+// connection that ends without a reply.
+func (w *world) exchange(r *http.Request) (reply, error) {
+	req, err := parseRequest(r)
+	if err != nil {
+		return reply{}, err
+	}
+	c, latency, hook := w.route(req)
+	if err := sleep(r.Context(), latency); err != nil {
+		return reply{}, err
+	}
+	fault := NoFault
+	if hook != nil {
+		fault = hook(req.Call)
+	}
+	rep := c.answer(req, fault)
+	switch fault {
+	case Hang:
+		<-r.Context().Done()
+		return reply{}, r.Context().Err()
+	case Reset, LoseReply:
+		return reply{}, errReset
+	default:
+		rep.cutShort = fault == CutShort
+		return rep, nil
+	}
+}
+
+func (w *world) route(req *request) (*Cloud, time.Duration, func(Call) Fault) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	req.caller = w.signIn.identify(req.AccessKey)
+	c := w.homes[req.caller.account]
+	if c == nil || !req.api.global && req.Region != "" {
+		c = w.cloudAt(place{req.caller.account, req.Region})
+	}
+	req.Account = c.account
+	return c, c.faults.latency, c.faults.hook
+}
+
+func (c *Cloud) answer(req *request, fault Fault) reply {
+	defer c.enter()()
+	body, err := c.perform(req, fault)
+	if err == nil {
+		c.record(req.Call)
+		return reply{status: http.StatusOK, header: req.api.protocol.Header(), body: body}
+	}
+	refusal, ok := errors.AsType[*wire.Error](err)
+	if !ok {
+		refusal = wire.Errorf("SerializationException", "%v", err)
+	}
+	req.Error = refusal.Code
+	c.record(req.Call)
+	header, body := refusal.Encode(req.api.protocol)
+	return reply{status: refusal.Status, header: header, body: body}
+}
+
+func (c *Cloud) perform(req *request, fault Fault) ([]byte, error) {
+	if err := c.obstacle(req, fault); err != nil {
+		return nil, err
+	}
+	handle := req.api.operations[req.Operation]
+	if handle == nil {
+		return nil, notModelled("the operation " + req.Action)
+	}
+	out, err := handle(c, req)
+	if err != nil {
+		return nil, err
+	}
+	encoder := wire.Encoder{Protocol: req.api.protocol, Shift: -c.clock.lead}
+	if !req.api.signsIn {
+		encoder.Drop = c.faults.drop
+	}
+	return encoder.Encode(req.Operation, out)
+}
+
+func notModelled(what string) error {
+	return wire.Errorf("NotModelled", "the simulator does not model %s", what)
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return ctx.Err()
+	}
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-timer.C:
+		return nil
+	}
+}
