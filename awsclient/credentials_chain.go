@@ -95,7 +95,7 @@ func (c chain) mfaCode(ctx context.Context, p *profiles.Profile, rejected bool) 
 	if c.prompter == nil {
 		return "", credentialsError("profile %s needs an MFA code, and there is no terminal to ask on; run ecsmap in one, or pass keys in the environment", p.Name)
 	}
-	code, err := c.prompter.MFACode(ctx, p.Name, p.Role.MFASerial, rejected)
+	code, err := c.prompter.MFACode(ctx, c.name, p.Role.MFASerial, rejected)
 	if err != nil || code == "" {
 		return "", credentialsError("profile %s needs an MFA code, and none was given; try again", p.Name)
 	}

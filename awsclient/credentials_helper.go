@@ -35,7 +35,7 @@ func (c chain) fromHelper(ctx context.Context, p *profiles.Profile) (aws.Credent
 	if c.prompter == nil {
 		err = run(ctx, nil, nil)
 	} else {
-		err = c.prompter.RunHelper(ctx, p.Name, run)
+		err = c.prompter.RunHelper(ctx, c.name, run)
 	}
 	if err != nil {
 		return aws.Credentials{}, credentialsError("the credential_process of profile %s %v; run it by hand to see what it says", p.Name, err)

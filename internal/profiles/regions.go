@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 
 	"github.com/ecsmap/ecsmap/internal/suggest"
 )
@@ -17,8 +18,8 @@ type Region struct {
 	OptIn bool
 }
 
-// Regions lists the regions known at the time of the build. Newer ones work when named in full.
-var Regions = []Region{
+// regions are those known at the time of the build. Newer ones work when named in full.
+var regions = []Region{
 	{"af-south-1", "Cape Town", true},
 	{"ap-east-1", "Hong Kong", true},
 	{"ap-east-2", "Taipei", true},
@@ -59,6 +60,22 @@ var Regions = []Region{
 	{"us-west-2", "Oregon", false},
 }
 
+// Regions lists the known regions and any other that a profile is set to. One that a profile is
+// set to counts as enabled.
+func (f *Files) Regions() []Region {
+	all := slices.Clone(regions)
+	for _, s := range f.profiles {
+		name := s.text("region")
+		if at := slices.IndexFunc(all, func(r Region) bool { return r.Name == name }); at >= 0 {
+			all[at].OptIn = false
+		} else if regionShape.MatchString(name) {
+			all = append(all, Region{Name: name})
+		}
+	}
+	slices.SortFunc(all, func(a, b Region) int { return cmp.Compare(a.Name, b.Name) })
+	return all
+}
+
 var regionShape = regexp.MustCompile(`^[a-z]{2,}(-[a-z]+)+-[0-9]+$`)
 
 // ErrNoRegion means that neither the user, the environment nor the profile names a region.
@@ -78,8 +95,8 @@ func CheckRegion(name string) error {
 	if regionShape.MatchString(name) {
 		return nil
 	}
-	names := make([]string, len(Regions))
-	for i, region := range Regions {
+	names := make([]string, len(regions))
+	for i, region := range regions {
 		names[i] = region.Name
 	}
 	return fmt.Errorf("%q is not a region%s", name, suggest.Hint(name, names, "give one such as eu-west-1 with --region"))
