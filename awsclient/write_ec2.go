@@ -1,0 +1,51 @@
+package awsclient
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/ecsmap/ecsmap/model"
+)
+
+var (
+	opAuthorizeIngress = writing(ec2Service, "AuthorizeSecurityGroupIngress")
+	opAuthorizeEgress  = writing(ec2Service, "AuthorizeSecurityGroupEgress")
+	opRevokeIngress    = writing(ec2Service, "RevokeSecurityGroupIngress")
+	opRevokeEgress     = writing(ec2Service, "RevokeSecurityGroupEgress")
+)
+
+func (c *Client) addPermission(ctx context.Context, op model.AddPermission) error {
+	group, rules := given(op.SecurityGroup), ipPermissions(op.Permission, "added by ecsmap")
+	if op.Egress {
+		return write(ctx, c, opAuthorizeEgress, c.ec2().AuthorizeSecurityGroupEgress, &ec2.AuthorizeSecurityGroupEgressInput{GroupId: group, IpPermissions: rules})
+	}
+	return write(ctx, c, opAuthorizeIngress, c.ec2().AuthorizeSecurityGroupIngress, &ec2.AuthorizeSecurityGroupIngressInput{GroupId: group, IpPermissions: rules})
+}
+
+func (c *Client) removePermission(ctx context.Context, op model.RemovePermission) error {
+	group, rules := given(op.SecurityGroup), ipPermissions(op.Permission, "")
+	if op.Egress {
+		return write(ctx, c, opRevokeEgress, c.ec2().RevokeSecurityGroupEgress, &ec2.RevokeSecurityGroupEgressInput{GroupId: group, IpPermissions: rules})
+	}
+	return write(ctx, c, opRevokeIngress, c.ec2().RevokeSecurityGroupIngress, &ec2.RevokeSecurityGroupIngressInput{GroupId: group, IpPermissions: rules})
+}
+
+func ipPermissions(permission model.Permission, description string) []types.IpPermission {
+	rule := types.IpPermission{
+		IpProtocol: given(permission.Protocol),
+		FromPort:   new(int32(permission.Ports.From)), ToPort: new(int32(permission.Ports.To)),
+	}
+	switch cidr := new(permission.CIDR.String()); {
+	case permission.Group != "":
+		rule.UserIdGroupPairs = []types.UserIdGroupPair{{GroupId: given(permission.Group), Description: given(description)}}
+	case permission.PrefixList != "":
+		rule.PrefixListIds = []types.PrefixListId{{PrefixListId: given(permission.PrefixList), Description: given(description)}}
+	case permission.CIDR.Addr().Is6():
+		rule.Ipv6Ranges = []types.Ipv6Range{{CidrIpv6: cidr, Description: given(description)}}
+	default:
+		rule.IpRanges = []types.IpRange{{CidrIp: cidr, Description: given(description)}}
+	}
+	return []types.IpPermission{rule}
+}
