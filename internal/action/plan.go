@@ -1,0 +1,113 @@
+package action
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ecsmap/ecsmap/internal/journal"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// Plan is what a request would do, as it is shown for consent.
+type Plan struct {
+	journal.Header
+	Changes []Change // in the order of writing; none when there is nothing to do
+	Notes   []Row
+	// Phrase, if set, is the name that must be typed to confirm.
+	Phrase string
+	// Lasting, if set, is a better fix than the one that was asked for.
+	Lasting *Attach
+
+	request  Request
+	at       time.Time
+	needs    []model.Need
+	services []model.ServiceRef
+	checks   []check
+}
+
+// Change is one write.
+type Change struct {
+	Operation model.Operation
+	Subject   string
+	Setting   string
+	Before    string
+	After     string
+	Command   string // the AWS CLI's equivalent, if it has a safe one
+}
+
+func (c Change) String() string {
+	return c.Subject + " " + c.Setting + ": " + c.Before + " → " + c.After
+}
+
+// Label says what a row of a plan is about.
+type Label string
+
+// The labels.
+const (
+	LabelAccount    Label = "account"
+	LabelChange     Label = "change"
+	LabelCapacity   Label = "capacity"
+	LabelWarning    Label = "warning"
+	LabelNote       Label = "note"
+	LabelDifference Label = "differs"
+	LabelReversal   Label = "reverts" // what will reverse the action unasked
+	LabelUnchecked  Label = "unchecked"
+	LabelUndo       Label = "undo"
+	LabelCommand    Label = "command"
+)
+
+var labelOrder = []Label{
+	LabelAccount, LabelChange, LabelCapacity, LabelWarning, LabelUnchecked,
+	LabelNote, LabelDifference, LabelReversal, LabelUndo, LabelCommand,
+}
+
+// Row is a line of a plan.
+type Row struct {
+	Label Label
+	Text  string
+}
+
+// Rows lays the plan out, with what matters most on top.
+func (p *Plan) Rows() []Row {
+	rows := append([]Row{{LabelAccount, p.Where()}}, p.Notes...)
+	for _, change := range p.Changes {
+		rows = append(rows, Row{LabelChange, change.String()})
+		if change.Command != "" {
+			rows = append(rows, Row{LabelCommand, change.Command})
+		}
+	}
+	switch {
+	case p.Empty():
+	case p.Undoable():
+		rows = append(rows, Row{LabelUndo, "can be undone"})
+	default:
+		rows = append(rows, Row{LabelUndo, "cannot be undone"})
+	}
+	slices.SortStableFunc(rows, func(a, b Row) int {
+		return slices.Index(labelOrder, a.Label) - slices.Index(labelOrder, b.Label)
+	})
+	return rows
+}
+
+// Where names the profile, account and region.
+func (p *Plan) Where() string {
+	return strings.Join(slices.DeleteFunc([]string{p.Profile, p.Account, p.Region}, func(s string) bool { return s == "" }), " · ")
+}
+
+// Empty reports whether things are already as the request wants them.
+func (p *Plan) Empty() bool { return len(p.Changes) == 0 }
+
+// Undoable reports whether [Undo] could reverse the plan.
+func (p *Plan) Undoable() bool {
+	return !slices.ContainsFunc(p.Changes, func(c Change) bool { return !reversible(c.Operation) })
+}
+
+// Confirms reports whether an answer is consent: the phrase where there is one, else yes.
+func (p *Plan) Confirms(answer string) bool {
+	answer = strings.TrimSpace(answer)
+	if p.Phrase != "" {
+		return answer == p.Phrase
+	}
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+}

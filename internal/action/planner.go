@@ -1,0 +1,176 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/ecsmap/ecsmap/internal/journal"
+	"github.com/ecsmap/ecsmap/internal/topology"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// planner gathers a plan as requests and steps add to it.
+type planner struct {
+	*reader
+	Plan
+	engine  *Engine
+	titles  []string
+	history func() (journal.History, error)
+	name    string // of the first resource concerned, for a profile that always wants one typed
+}
+
+func (e *Engine) newPlanner(ctx context.Context, at time.Time) (*planner, error) {
+	identity, err := e.Client.Identity(ctx)
+	if err != nil {
+		return nil, err
+	}
+	header := journal.Header{Account: identity.Account, Caller: identity.ARN, Region: e.Client.Region(), Profile: e.Client.Profile()}
+	return &planner{reader: &reader{client: e.Client}, Plan: Plan{Header: header, at: at}, engine: e, history: sync.OnceValues(e.Journal.Read)}, nil
+}
+
+func (p *planner) finish(request Request) *Plan {
+	p.request, p.Planned = request, len(p.Changes)
+	p.Title = abridge(p.titles, 2, "; ")
+	if p.engine.AlwaysType {
+		p.Phrase = cmp.Or(p.Phrase, p.name, p.Account)
+	}
+	plan := p.Plan
+	return &plan
+}
+
+// title names the request that is being planned.
+func (p *planner) title(kind, format string, args ...any) {
+	p.Kind = cmp.Or(p.Kind, kind)
+	p.titles = append(p.titles, fmt.Sprintf(format, args...))
+}
+
+// add appends a write, with all that its step has to say about it.
+func (p *planner) add(ctx context.Context, operations ...model.Operation) error {
+	for _, operation := range operations {
+		step := stepFor(operation)
+		p.Changes = append(p.Changes, p.describe(operation))
+		if watched, ok := step.(watched); ok {
+			p.checks = append(p.checks, watched.effect)
+		}
+		if err := step.assess(ctx, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Plan) describe(operation model.Operation) Change {
+	step := stepFor(operation)
+	change := step.change()
+	change.Operation = operation
+	if words := step.command(); words != nil {
+		change.Command = p.awsCommand(words...)
+	}
+	return change
+}
+
+func (p *Plan) awsCommand(words ...string) string {
+	words = slices.Concat([]string{"aws"}, words, []string{"--region", p.Region})
+	if p.Profile != "" {
+		words = append(words, "--profile", p.Profile)
+	}
+	return shellescape.QuoteCommand(words)
+}
+
+func (p *planner) say(label Label, format string, args ...any) {
+	p.Notes = appendNew(p.Notes, Row{label, fmt.Sprintf(format, args...)})
+}
+
+// unchecked says that an optional read gave nothing.
+func (p *planner) unchecked(what string, err error) {
+	p.say(LabelUnchecked, "%s (%s)", what, whyUnread(err))
+}
+
+// requireTyping asks for the stronger confirmation, as taking away all capacity does.
+func (p *planner) requireTyping(name string) { p.Phrase = cmp.Or(p.Phrase, name) }
+
+// concern notes that the plan bears on a resource, and which reads it will put out of date.
+func (p *planner) concern(id model.ID, parts ...model.Part) {
+	p.name = cmp.Or(p.name, id.Short())
+	p.Subjects = appendNew(p.Subjects, id)
+	for _, part := range parts {
+		p.needs = appendNew(p.needs, model.Need{Part: part, ID: id})
+	}
+}
+
+// concernService reads a service and notes that the plan bears on it.
+func (p *planner) concernService(ctx context.Context, ref model.ServiceRef) (*model.Service, error) {
+	service, err := p.service(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	p.concern(service.ID, model.PartServices, model.PartTasks)
+	p.services = appendNew(p.services, refOf(service))
+	for _, binding := range topology.BindingsOf(service) {
+		p.needs = appendNew(p.needs, model.Need{Part: model.PartTargets, ID: binding.Group})
+	}
+	return service, nil
+}
+
+const stackTag = "aws:cloudformation:stack-name"
+
+// codeReverts says what infrastructure code will do to a setting of a resource.
+func (p *planner) codeReverts(id model.ID, tags map[string]string) {
+	if p.engine.AddressOf != nil {
+		if address, ok := p.engine.AddressOf(id); ok {
+			p.say(LabelReversal, "%s is declared as %s: the next apply will undo this, unless the code changes too or ignores the setting", id.Short(), address)
+			return
+		}
+	}
+	if stack := tags[stackTag]; stack != "" {
+		p.say(LabelReversal, "CloudFormation stack %s owns %s: its next update may undo this", stack, id.Short())
+		return
+	}
+	p.say(LabelReversal, "the next Terraform or CloudFormation run, if one manages this")
+}
+
+// usersOf returns fresh reads of the services that are known to use a group. There may be others:
+// only a sweep of the account could tell.
+func (p *planner) usersOf(ctx context.Context, group model.ID) []*model.Service {
+	if p.engine.Known != nil {
+		for _, service := range p.engine.Known().UsersOf(group) {
+			if _, err := p.service(ctx, refOf(service)); err != nil {
+				p.unchecked("service "+service.Name, err)
+			}
+		}
+	}
+	return slices.DeleteFunc(p.servicesRead(), func(service *model.Service) bool { return len(bindingsTo(service, group)) == 0 })
+}
+
+func bindingsTo(service *model.Service, group model.ID) []topology.Binding {
+	return slices.DeleteFunc(topology.BindingsOf(service), func(b topology.Binding) bool { return b.Group != group })
+}
+
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// abridge joins the first few items, and counts the rest.
+func abridge(items []string, most int, separator string) string {
+	if len(items) <= most {
+		return strings.Join(items, separator)
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], separator), len(items)-most)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

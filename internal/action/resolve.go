@@ -1,0 +1,291 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ecsmap/ecsmap/internal/topology"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// Selection names targets of a group.
+type Selection struct {
+	Group model.ID // a name or an ARN
+	// Pasted is text: addresses, instances, tasks and services, in any common form of list.
+	Pasted    []string
+	Addresses []model.Address
+	// Service, if known, is the one that the targets are about. Its Cluster alone places a bare task id.
+	Service model.ServiceRef
+}
+
+// wanted is a target that a selection comes to. Its port is 0 where nothing says which.
+type wanted struct {
+	pasted
+	task *model.Task // if the address is known to be a task's
+	// derived is set when the user named a service, not this task.
+	derived bool
+}
+
+// Candidate is a running task's place in a group.
+type Candidate struct {
+	Address    model.Address
+	Task       *model.Task
+	Registered bool
+}
+
+// Candidates lists the tasks of a service as targets of a group, the unregistered ones first.
+func (e *Engine) Candidates(ctx context.Context, group model.ID, ref model.ServiceRef) ([]Candidate, error) {
+	r := &reader{client: e.Client}
+	loaded, err := r.group(ctx, group)
+	if err != nil {
+		return nil, err
+	}
+	service, err := r.service(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	return r.candidates(ctx, loaded, service, 0)
+}
+
+// candidates places a service's serving tasks. Port, if not 0, is the container port to use.
+func (r *reader) candidates(ctx context.Context, group *model.TargetGroup, service *model.Service, port int) ([]Candidate, error) {
+	tasks, err := r.tasks(ctx, service)
+	if err != nil {
+		return nil, err
+	}
+	var registered, unregistered []Candidate
+	for _, task := range tasks {
+		if !task.Serving() {
+			continue
+		}
+		bindings, err := r.bindingsFor(ctx, group, service, task, port)
+		if err != nil {
+			return nil, err
+		}
+		for _, binding := range bindings {
+			address, err := r.addressOf(ctx, group, service.Cluster, task, binding)
+			if err != nil {
+				return nil, err
+			}
+			targets, err := r.targetsBehind(ctx, binding)
+			if err != nil {
+				return nil, err
+			}
+			if staying(targets, address) != nil {
+				registered = append(registered, Candidate{address, task, true})
+			} else {
+				unregistered = append(unregistered, Candidate{address, task, false})
+			}
+		}
+	}
+	byAddress := func(a, b Candidate) int { return cmp.Compare(a.Address.String(), b.Address.String()) }
+	slices.SortFunc(unregistered, byAddress)
+	slices.SortFunc(registered, byAddress)
+	return append(unregistered, registered...), nil
+}
+
+// bindingsFor says which container ports of a task belong in a group. The service may be nil.
+func (r *reader) bindingsFor(ctx context.Context, group *model.TargetGroup, service *model.Service, task *model.Task, port int) ([]topology.Binding, error) {
+	if service != nil && port == 0 {
+		if bindings := bindingsTo(service, group.ID); len(bindings) > 0 {
+			return slices.DeleteFunc(bindings, func(b topology.Binding) bool { return !b.Covers(task) }), nil
+		}
+	}
+	definition, err := r.definition(ctx, task.TaskDefinition)
+	if err != nil {
+		return nil, err
+	}
+	attachment, err := chooseAttachment(group, service, definition, port)
+	return []topology.Binding{{Attachment: attachment}}, err
+}
+
+// chooseAttachment finds the container port for a group that ECS was not told about: the one asked
+// for, else the only one, the group's own, or the one that the service already exposes.
+func chooseAttachment(group *model.TargetGroup, service *model.Service, definition *model.TaskDefinition, port int) (model.Attachment, error) {
+	var options []model.Attachment
+	var ports []string
+	for _, container := range definition.Containers {
+		for _, mapping := range container.Ports {
+			options = append(options, model.Attachment{Group: group.ID, Container: container.Name, Port: mapping.ContainerPort})
+			ports = append(ports, fmt.Sprint(mapping.ContainerPort))
+		}
+	}
+	preferred := []int{port}
+	if port == 0 {
+		if len(options) == 1 {
+			return options[0], nil
+		}
+		preferred = []int{group.Port}
+		if service != nil && len(service.Attachments) == 1 {
+			preferred = append(preferred, service.Attachments[0].Port)
+		}
+	}
+	for _, port := range preferred {
+		if i := slices.IndexFunc(options, func(a model.Attachment) bool { return a.Port == port }); i >= 0 {
+			return options[i], nil
+		}
+	}
+	if len(options) == 0 {
+		return model.Attachment{}, fmt.Errorf("%s maps no port", definition.ID.Short())
+	}
+	return model.Attachment{}, fmt.Errorf("%s maps container port %s: say which to use", definition.ID.Short(), abridge(ports, 8, ", "))
+}
+
+func (r *reader) addressOf(ctx context.Context, group *model.TargetGroup, cluster model.ID, task *model.Task, binding topology.Binding) (model.Address, error) {
+	var snapshot model.Snapshot
+	snapshot.Groups.Put(group.ID, group, snapshot.At)
+	if task.IPv4 == "" && task.IPv6 == "" {
+		hosts, err := r.hosts(ctx, cluster)
+		if err != nil {
+			return model.Address{}, err
+		}
+		definition, err := r.definition(ctx, task.TaskDefinition)
+		if err != nil {
+			return model.Address{}, err
+		}
+		snapshot.Hosts.Put(cluster, hosts, snapshot.At)
+		snapshot.TaskDefinitions.Put(task.TaskDefinition, definition, snapshot.At)
+	}
+	address, known := topology.New(&snapshot).AddressOf(task, binding)
+	if !known {
+		return address, fmt.Errorf("task %s has no address that %s could use", task.ID.Short(), group.Name)
+	}
+	return address, nil
+}
+
+// resolve turns a selection into addresses. It goes on past a problem, so that all are told at once.
+func (p *planner) resolve(ctx context.Context, group *model.TargetGroup, selection Selection) ([]wanted, error) {
+	if selection.Service.Service != "" {
+		if _, err := p.named(ctx, selection.Service); err != nil {
+			return nil, err
+		}
+	}
+	given, err := parseTargets(selection.Pasted)
+	problems := []error{err}
+	for _, address := range selection.Addresses {
+		given = append(given, pastedAddress(address))
+	}
+	if len(given) == 0 && err == nil {
+		return nil, errors.New("no target was given")
+	}
+	var all []wanted
+	for _, item := range given {
+		found, err := p.resolveOne(ctx, group, item, selection.Service.Cluster)
+		all, problems = append(all, found...), append(problems, err)
+	}
+	return all, errors.Join(problems...)
+}
+
+func pastedAddress(address model.Address) pasted {
+	target, _ := parseTarget(address.ID) // it came from AWS; validation still judges it against the group
+	return pasted{address, target.kind}
+}
+
+func (p *planner) resolveOne(ctx context.Context, group *model.TargetGroup, item pasted, cluster model.ID) ([]wanted, error) {
+	if err := p.local(model.ID(item.ID)); err != nil {
+		return nil, err
+	}
+	switch item.kind {
+	case pastedService:
+		return p.resolveService(ctx, group, item, cluster)
+	case pastedTask:
+		return p.resolveTask(ctx, group, item, cluster)
+	}
+	for _, candidate := range p.knownTasks(ctx, group) {
+		if candidate.Address == item.Address || item.kind == pastedIP && item.Port == 0 && candidate.Address.ID == item.ID {
+			return []wanted{{pasted: pasted{candidate.Address, item.kind}, task: candidate.Task}}, nil
+		}
+	}
+	return []wanted{{pasted: item}}, nil
+}
+
+func (p *planner) resolveService(ctx context.Context, group *model.TargetGroup, item pasted, cluster model.ID) ([]wanted, error) {
+	ref, err := ParseService(item.ID, string(cluster))
+	if err != nil {
+		return nil, err
+	}
+	service, err := p.named(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	const lesson = "is a service, and a service is not a target: ECS registers its tasks itself, in the groups attached to it"
+	candidates, err := p.candidates(ctx, group, service, item.Port)
+	if err == nil && len(candidates) == 0 {
+		err = errors.New("it has no running task to use instead")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s %s; %w", ref, lesson, err)
+	}
+	p.say(LabelNote, "%s %s. Using the addresses of its running tasks instead", ref, lesson)
+	var found []wanted
+	for _, candidate := range candidates {
+		found = append(found, wanted{pastedAddress(candidate.Address), candidate.Task, true})
+	}
+	return found, nil
+}
+
+func (p *planner) resolveTask(ctx context.Context, group *model.TargetGroup, item pasted, cluster model.ID) ([]wanted, error) {
+	task, cluster, err := p.namedTask(ctx, cluster, model.ID(item.ID))
+	if err != nil {
+		return nil, err
+	}
+	if !task.Serving() {
+		return nil, fmt.Errorf("task %s is not running, or is about to stop", task.ID.Short())
+	}
+	var service *model.Service
+	if task.ServiceName != "" {
+		if service, err = p.service(ctx, model.ServiceRef{Cluster: cluster, Service: model.ID(task.ServiceName)}); err != nil {
+			return nil, err
+		}
+	}
+	bindings, err := p.bindingsFor(ctx, group, service, task, item.Port)
+	if err != nil {
+		return nil, err
+	}
+	if len(bindings) == 0 {
+		return nil, fmt.Errorf("task %s belongs to a task set that does not use %s", task.ID.Short(), group.Name)
+	}
+	address, err := p.addressOf(ctx, group, cluster, task, bindings[0])
+	if err != nil {
+		return nil, err
+	}
+	return []wanted{{pasted: pastedAddress(address), task: task}}, nil
+}
+
+// namedTask reads a task given by ARN or by id, and returns its cluster too.
+func (p *planner) namedTask(ctx context.Context, cluster, id model.ID) (*model.Task, model.ID, error) {
+	if err := p.local(id); err != nil {
+		return nil, "", err
+	}
+	a, _ := parseARN(string(id))
+	if cluster = cmp.Or(a.cluster(), cluster); cluster == "" {
+		return nil, "", fmt.Errorf("%s does not say which cluster the task is in: give its full ARN, or the cluster", id)
+	}
+	task, err := p.task(ctx, cluster, id)
+	return task, cluster, err
+}
+
+// knownTasks places the tasks of the group's known users.
+func (p *planner) knownTasks(ctx context.Context, group *model.TargetGroup) []Candidate {
+	var all []Candidate
+	for _, service := range p.usersOf(ctx, group.ID) {
+		candidates, err := p.candidates(ctx, group, service, 0)
+		if err != nil {
+			p.unchecked("the tasks of "+service.Name, err)
+		}
+		all = append(all, candidates...)
+	}
+	return all
+}
+
+// staying returns the target at an address, unless there is none or it is draining.
+func staying(targets []model.Target, address model.Address) *model.Target {
+	i := slices.IndexFunc(targets, func(t model.Target) bool { return t.Address == address && !t.State.Leaving() })
+	if i < 0 {
+		return nil
+	}
+	return &targets[i]
+}

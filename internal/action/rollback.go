@@ -1,0 +1,220 @@
+package action
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ecsmap/ecsmap/internal/journal"
+	"github.com/ecsmap/ecsmap/internal/timeline"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// Rollback returns a service to the last revision known to have worked.
+type Rollback struct {
+	Service model.ServiceRef
+	To      string // instead: a revision's number, FAMILY:REVISION, or its ARN
+}
+
+// PickError is the refusal to guess where no revision is known to have worked.
+type PickError struct {
+	Service model.ServiceRef
+	Reason  string
+	Earlier []*model.TaskDefinition // newest first
+}
+
+func (e *PickError) Error() string { return e.Reason }
+
+func (r Rollback) plan(ctx context.Context, p *planner) error {
+	service, err := p.named(ctx, r.Service)
+	if err != nil {
+		return err
+	}
+	if !ownDeployments(service) {
+		return p.controllerError(service, "roll it back", true)
+	}
+	if r.To != "" {
+		return r.planChosen(ctx, p, service)
+	}
+	releases, err := p.releases(ctx, service)
+	if err != nil {
+		p.unchecked("the deployment history", err)
+	}
+	var latest model.Release
+	if len(releases) > 0 {
+		latest = releases[0]
+	}
+	ref := refOf(service)
+	switch latest.Status {
+	case model.ReleaseRollbackRequested, model.ReleaseRollingBack:
+		p.title("rollback", "Roll back %s", ref)
+		p.say(LabelNote, "ECS is already rolling %s back", ref)
+		return nil
+	case model.ReleaseRolledBack:
+		return p.pickError(ctx, service, fmt.Sprintf("ECS has already rolled %s back to %s, the last revision known to have worked", ref, service.TaskDefinition.Short()))
+	case model.ReleasePending, model.ReleaseInProgress:
+		// ECS returns to the last deployment that succeeded.
+		if i := slices.IndexFunc(releases, func(r model.Release) bool { return r.Status == model.ReleaseSuccessful }); i >= 0 {
+			return p.abort(ctx, service, latest, releases[i].TaskDefinition)
+		}
+		if replaced := stillServing(service); replaced != "" {
+			return p.abort(ctx, service, latest, replaced)
+		}
+	}
+	good, evidence := p.lastGood(service, releases)
+	if good == "" {
+		reason := fmt.Sprintf("no earlier revision of %s is known to have worked", ref)
+		if err != nil {
+			reason += " (" + whyUnread(err) + ")"
+		}
+		return p.pickError(ctx, service, reason)
+	}
+	p.title("rollback", "Roll back %s to %s", ref, good.Short())
+	p.say(LabelNote, "%s is the last revision known to have worked: %s", good.Short(), evidence)
+	return p.deploy(ctx, service, good)
+}
+
+func (r Rollback) planChosen(ctx context.Context, p *planner, service *model.Service) error {
+	family, _ := revisionOf(service.TaskDefinition)
+	id := model.ID(r.To)
+	if _, err := strconv.ParseUint(r.To, 10, 31); err == nil {
+		id = model.ID(family + ":" + r.To)
+	}
+	if _, number := revisionOf(id); number <= 0 {
+		return fmt.Errorf("%q is not a revision: give its number, FAMILY:REVISION, or its ARN", r.To)
+	}
+	if err := p.local(id); err != nil {
+		return err
+	}
+	definition, err := p.definition(ctx, id)
+	if missing(err) {
+		return notFound("there is no task definition %s", id.Short())
+	}
+	if err != nil {
+		return err
+	}
+	p.title("rollback", "Roll back %s to %s", refOf(service), definition.ID.Short())
+	if definition.ID == service.TaskDefinition {
+		p.say(LabelNote, "%s is already on %s", refOf(service), definition.ID.Short())
+		return nil
+	}
+	if definition.Family != family {
+		p.say(LabelWarning, "%s is of another family than %s", definition.ID.Short(), service.TaskDefinition.Short())
+	}
+	return p.deploy(ctx, service, definition.ID)
+}
+
+func revisionOf(id model.ID) (family string, number int) {
+	family, digits, _ := strings.Cut(id.Short(), ":")
+	number, _ = strconv.Atoi(digits)
+	return family, number
+}
+
+// stillServing returns the revision of an older deployment whose tasks have not been replaced.
+func stillServing(service *model.Service) model.ID {
+	for _, deployment := range service.Deployments {
+		if !deployment.Primary && deployment.Running > 0 && deployment.Rollout != model.RolloutFailed && deployment.TaskDefinition != service.TaskDefinition {
+			return deployment.TaskDefinition
+		}
+	}
+	return ""
+}
+
+// lastGood skips later revisions, and those that were rolled back from here: that ECS finished
+// deploying them did not make them good.
+func (p *planner) lastGood(service *model.Service, releases []model.Release) (id model.ID, evidence string) {
+	family, number := revisionOf(service.TaskDefinition)
+	abandoned := p.abandoned(service)
+	for _, release := range releases {
+		itsFamily, itsNumber := revisionOf(release.TaskDefinition)
+		if release.Status == model.ReleaseSuccessful && itsNumber > 0 && (itsFamily != family || itsNumber < number) && !slices.Contains(abandoned, release.TaskDefinition) {
+			return release.TaskDefinition, "its deployment of " + release.StartedAt.UTC().Format(dateLayout) + " succeeded"
+		}
+	}
+	return stillServing(service), "its tasks are still running"
+}
+
+const dateLayout = "2006-01-02 15:04 MST"
+
+func (p *planner) abandoned(service *model.Service) []model.ID {
+	history, _ := p.history() // without it, the plan still shows the revision for consent
+	var ids []model.ID
+	for _, entry := range history.In(p.Account, p.Region) {
+		for _, step := range entry.Steps {
+			if op, ok := step.Operation.(model.SetRevision); ok && op.Service == service.ID && entry.Kind == "rollback" && entry.UndoneBy == "" && step.Outcome == journal.Applied {
+				ids = append(ids, op.From)
+			}
+		}
+	}
+	return ids
+}
+
+const revisionsOffered = 8
+
+// pickError reads the revisions before the present one, to choose from. They are numbered in
+// order, so no listing is needed, and inactive ones are found too.
+func (p *planner) pickError(ctx context.Context, service *model.Service, reason string) error {
+	refusal := &PickError{Service: refOf(service), Reason: reason}
+	family, number := revisionOf(service.TaskDefinition)
+	ctx, cancel := briefly(ctx)
+	defer cancel()
+	for n := number - 1; n > 0 && n >= number-revisionsOffered; n-- {
+		definition, err := p.definition(ctx, model.ID(fmt.Sprintf("%s:%d", family, n)))
+		if err == nil {
+			refusal.Earlier = append(refusal.Earlier, definition)
+		} else if !missing(err) {
+			break
+		}
+	}
+	return refusal
+}
+
+func (p *planner) abort(ctx context.Context, service *model.Service, release model.Release, previous model.ID) error {
+	p.title("rollback", "Roll back %s to %s", refOf(service), previous.Short())
+	p.say(LabelNote, "a deployment is under way; ECS stops it and returns to the one before, with %s", previous.Short())
+	p.showDifference(ctx, service.TaskDefinition, previous)
+	return p.add(ctx, model.AbortRelease{ServiceRef: refOf(service), Release: release.ID, From: service.TaskDefinition})
+}
+
+// deploy moves a service to a revision, by way of a copy if ECS would refuse the revision itself.
+func (p *planner) deploy(ctx context.Context, service *model.Service, id model.ID) error {
+	definition, err := p.definition(ctx, id)
+	if err != nil {
+		return fmt.Errorf("%s cannot be read: %w", id.Short(), err)
+	}
+	for _, attachment := range service.Attachments {
+		if definition.Container(attachment.Container) == nil {
+			return fmt.Errorf("%s has no container %s, to which the service's load balancer sends requests", id.Short(), attachment.Container)
+		}
+	}
+	p.showDifference(ctx, service.TaskDefinition, id)
+	move := model.SetRevision{ServiceRef: refOf(service), From: service.TaskDefinition, To: definition.ID}
+	if !definition.Inactive {
+		return p.add(ctx, move)
+	}
+	p.say(LabelWarning, "%s is INACTIVE, as Terraform leaves old revisions, and ECS will not deploy it. A faithful copy is registered and deployed instead", id.Short())
+	move.To = model.UnresolvedID("the copy of " + id.Short())
+	return p.add(ctx, model.CopyRevision{Source: definition.ID}, move)
+}
+
+func (p *planner) showDifference(ctx context.Context, from, to model.ID) {
+	ctx, cancel := briefly(ctx)
+	defer cancel()
+	var pair [2]*model.TaskDefinition
+	for i, id := range []model.ID{from, to} {
+		var err error
+		if pair[i], err = p.definition(ctx, id); err != nil {
+			p.unchecked("the difference between the revisions", err)
+			return
+		}
+	}
+	changes := timeline.Difference(pair[0], pair[1])
+	if len(changes) == 0 {
+		p.say(LabelDifference, "in nothing that ecsmap compares")
+	}
+	for _, change := range changes {
+		p.say(LabelDifference, "%s", change)
+	}
+}
