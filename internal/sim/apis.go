@@ -19,7 +19,13 @@ var apis = map[string]api{
 		"ListServiceDeployments":     op((*Cloud).listServiceDeployments),
 		"DescribeServiceDeployments": op((*Cloud).describeServiceDeployments),
 		"DescribeServiceRevisions":   op((*Cloud).describeServiceRevisions),
-		//ECS
+		"StopServiceDeployment":      op((*Cloud).stopServiceDeployment),
+		"UpdateService":              op((*Cloud).updateService),
+		"StopTask":                   op((*Cloud).stopTask),
+		"ExecuteCommand":             op((*Cloud).executeCommand),
+		"TagResource":                op((*Cloud).tagResource),
+		"UntagResource":              op((*Cloud).untagResource),
+		"ListTagsForResource":        op((*Cloud).listTagsForResource),
 	}},
 	"elasticloadbalancing": {protocol: wire.Query, operations: map[string]handler{
 		"DescribeLoadBalancers":          op((*Cloud).describeLoadBalancers),
@@ -30,7 +36,11 @@ var apis = map[string]api{
 		"DescribeTargetGroups":           op((*Cloud).describeTargetGroups),
 		"DescribeTargetGroupAttributes":  op((*Cloud).describeTargetGroupAttributes),
 		"DescribeTargetHealth":           op((*Cloud).describeTargetHealth),
-		//ELB
+		"RegisterTargets":                op((*Cloud).registerTargets),
+		"DeregisterTargets":              op((*Cloud).deregisterTargets),
+		"ModifyRule":                     op((*Cloud).modifyRule),
+		"ModifyListener":                 op((*Cloud).modifyListener),
+		"ModifyTargetGroup":              op((*Cloud).modifyTargetGroup),
 	}},
 	"ec2": {protocol: wire.EC2Query, operations: map[string]handler{
 		"DescribeVpcs":           op((*Cloud).describeVPCs),
@@ -41,7 +51,11 @@ var apis = map[string]api{
 		"DescribeNatGateways":    op((*Cloud).describeNATGateways),
 		"DescribeVpcEndpoints":   op((*Cloud).describeVPCEndpoints),
 		"DescribeInstances":      op((*Cloud).describeInstances),
-		//EC2
+
+		"AuthorizeSecurityGroupIngress": editRules(inbound, authorize),
+		"AuthorizeSecurityGroupEgress":  editRules(outbound, authorize),
+		"RevokeSecurityGroupIngress":    editRules(inbound, revoke),
+		"RevokeSecurityGroupEgress":     editRules(outbound, revoke),
 	}},
 	"application-autoscaling": {protocol: wire.PascalJSON, operations: map[string]handler{
 		"DescribeScalableTargets":   op((*Cloud).describeScalableTargets),
@@ -66,5 +80,11 @@ var apis = map[string]api{
 		"StartDeviceAuthorization": op((*Cloud).startDeviceAuthorization),
 		"CreateToken":              op((*Cloud).createToken),
 	}},
-	//MORE
+	"logs": {protocol: wire.CamelJSON, operations: map[string]handler{
+		"GetLogEvents":    op((*Cloud).getLogEvents),
+		"FilterLogEvents": op((*Cloud).filterLogEvents),
+	}},
+	"cloudwatch": {protocol: wire.CBOR, operations: map[string]handler{
+		"GetMetricData": op((*Cloud).getMetricData),
+	}},
 }

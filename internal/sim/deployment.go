@@ -112,7 +112,7 @@ func (s *Service) deploy(definition *taskDefinition) *deployment {
 }
 
 func (s *Service) groupsForNextDeployment() []*Group {
-	if s.alternate != nil && len(s.history) > 0 && slices.Contains(s.lastGood().groups, s.group) {
+	if s.alternate != nil && len(s.bindings) > 0 && len(s.history) > 0 && slices.Contains(s.lastGood().groups, s.group) {
 		return []*Group{s.alternate}
 	}
 	var groups []*Group

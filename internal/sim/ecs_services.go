@@ -177,7 +177,7 @@ func (s *Service) describe() serviceDescription {
 	return d
 }
 
-// live returns the task set that serves production.
+// live returns the deployment that last took over production traffic.
 func (s *Service) live() *deployment {
 	if i := slices.IndexFunc(s.deployments, func(d *deployment) bool { return !d.shiftedAt.IsZero() }); i >= 0 {
 		return s.deployments[i]

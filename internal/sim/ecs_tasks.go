@@ -125,7 +125,7 @@ func (t *task) describe() taskDescription {
 		TaskARN: t.arn(), ClusterARN: s.cluster.arn, TaskDefinitionARN: def.TaskDefinitionARN,
 		Group: "service:" + s.name, StartedBy: t.deployment.id, AvailabilityZone: t.subnet.zone,
 		LastStatus: t.status.String(), DesiredStatus: t.desiredStatus(), HealthStatus: "UNKNOWN",
-		LaunchType: s.launchType, CPU: def.CPU, Memory: def.Memory, StopCode: t.stopCode, StoppedReason: t.stopReason, EnableExecuteCommand: s.exec,
+		LaunchType: s.launchType, CPU: def.CPU, Memory: def.Memory, StopCode: t.stopCode, StoppedReason: t.stopReason, EnableExecuteCommand: t.exec,
 		CreatedAt: t.createdAt, StartedAt: t.startedAt, StoppingAt: t.stoppingAt, ExecutionStoppedAt: t.exitedAt, StoppedAt: t.stoppedAt,
 	}
 	for i := range def.ContainerDefinitions {
@@ -167,7 +167,7 @@ func (t *task) describeContainer(def *containerDefinition, taskARN string) conta
 	if !t.exitedAt.IsZero() || t.status > stopping {
 		out.LastStatus = "STOPPED"
 	}
-	if t.service.exec {
+	if t.exec {
 		out.ManagedAgents = []managedAgent{{"ExecuteCommandAgent", out.LastStatus}}
 	}
 	if def == t.definition().main() {

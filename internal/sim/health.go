@@ -97,7 +97,7 @@ func (c *Cloud) listenerAt(id string, port int) (peer host, app *App, exists boo
 	t := c.taskAt[id]
 	switch server := c.net.instances.named[id]; {
 	case t != nil:
-		peer = host{t.addr, t.service.securityGroups}
+		peer = t.host()
 	case server == nil:
 		return host{}, nil, false
 	case server.app != nil && server.app.Port == port:
@@ -140,19 +140,19 @@ func (a *App) status(path string) int {
 
 // accepts reads matchers such as "200", "200,302" and "200-299".
 func (m *matcher) accepts(status int) bool {
-	ranges, _ := m.ranges()
-	return slices.ContainsFunc(ranges, func(r portRange) bool { return r.From <= status && status <= r.To })
+	return slices.ContainsFunc(m.ranges(), func(r portRange) bool { return r.From <= status && status <= r.To })
 }
 
-func (m *matcher) ranges() (ranges []portRange, valid bool) {
+// ranges returns nil for a matcher that is not valid.
+func (m *matcher) ranges() (ranges []portRange) {
 	for part := range strings.SplitSeq(m.HTTPCode, ",") {
 		low, high, _ := strings.Cut(part, "-")
 		from, _ := strconv.Atoi(low) // what is no number is out of range
 		to, _ := strconv.Atoi(cmp.Or(high, low))
 		if from < 200 || to > 499 || to < from {
-			return nil, false
+			return nil
 		}
 		ranges = append(ranges, portRange{from, to})
 	}
-	return ranges, true
+	return ranges
 }

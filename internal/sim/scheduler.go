@@ -25,6 +25,7 @@ func (s *Service) step() {
 		s.settle()
 	}
 	s.publishNews()
+	s.recordVitals()
 	s.forgetStoppedTasks()
 }
 

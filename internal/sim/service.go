@@ -82,6 +82,7 @@ type Service struct {
 	launched    int
 	events      []event // oldest first
 	news        news
+	vitals      []vitals
 	written     []writtenLine
 	wakeAt      time.Time // zero while there is nothing to do
 }
@@ -137,7 +138,7 @@ func (s *Service) expose(name string, spec ServiceSpec) {
 	binding := loadBalancer{TargetGroupARN: s.group.arn, ContainerName: spec.Name, ContainerPort: spec.Port}
 	if s.controller == BlueGreen {
 		binding.AdvancedConfiguration = &advancedConfiguration{
-			AlternateTargetGroupARN: s.alternate.arn, ProductionListenerRule: s.rule.arn, RoleARN: "arn:aws:iam::" + s.c.account + ":role/ecsInfrastructureRole",
+			AlternateTargetGroupARN: s.alternate.arn, ProductionListenerRule: s.rule.arn, RoleARN: s.c.roleARN("ecsInfrastructureRole"),
 		}
 		if s.group.balancer.Network {
 			binding.AdvancedConfiguration.ProductionListenerRule = s.rule.listener.arn
@@ -162,10 +163,7 @@ func (s *Service) addGroupsAndRule(name string, spec ServiceSpec) {
 		}
 		listener = b.listen(443)
 	}
-	group := GroupSpec{Name: name, Port: spec.Port}
-	if spec.Mode != AWSVPC {
-		group.Type = "instance"
-	}
+	group := GroupSpec{Name: name, Port: spec.Port, Type: spec.Mode.targetType()}
 	if listener.balancer.Network {
 		group.Protocol = "TCP"
 	} else if !spec.Default && len(match.Hosts)+len(match.Paths) == 0 {

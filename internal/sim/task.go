@@ -54,6 +54,7 @@ type task struct {
 	stopCode     string
 	stopReason   string
 	crashed      bool
+	exec         bool // as the service had it at launch
 }
 
 func (t *task) definition() *taskDefinition { return t.deployment.definition }
@@ -89,7 +90,7 @@ func (t *task) target() (id string, port int) {
 // newTask places a task. If it cannot, it returns why, in the words of the service event.
 func (s *Service) newTask(d *deployment) (t *task, obstacle string) {
 	c := s.c
-	t = &task{service: s, deployment: d, createdAt: c.now, nextAt: c.now.Add(beat)}
+	t = &task{service: s, deployment: d, exec: s.exec, createdAt: c.now, nextAt: c.now.Add(beat)}
 	if role := c.untrustingRole(d.definition); role != "" {
 		return nil, "failed to launch a task with (error ECS was unable to assume the role '" + role + "' that was provided for this task. " +
 			"Please verify that the role being passed has the proper trust relationship and permissions and that your IAM user has permissions to pass this role.)."
@@ -200,8 +201,7 @@ var someAWSEndpoint = host{addr: netip.MustParseAddr("203.0.113.10")}
 
 func (t *task) startError() string {
 	s := t.service
-	self := host{t.addr, s.securityGroups}
-	if !t.subnet.set.reachesInternet(s.publicIP) || !self.sendsTo(someAWSEndpoint, 443) {
+	if !t.subnet.set.reachesInternet(s.publicIP) || !t.host().sendsTo(someAWSEndpoint, 443) {
 		return "ResourceInitializationError: unable to pull secrets or registry auth: The task cannot pull registry auth from Amazon ECR: " +
 			"There is a connection issue between the task and Amazon ECR. Check your task network configuration. " +
 			`RequestError: send request failed caused by: Post "https://api.ecr.` + s.c.region + `.amazonaws.com/": dial tcp ` +

@@ -1,0 +1,171 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ecsmap/ecsmap/internal/sim/wire"
+)
+
+type metricDataInput struct {
+	MetricDataQueries  []metricQuery
+	StartTime, EndTime time.Time
+	ScanBy             string
+}
+
+type metricQuery struct {
+	ID         string `cbor:"Id"`
+	Label      string
+	MetricStat *metricStat
+}
+
+type metricStat struct {
+	Metric struct {
+		Namespace, MetricName string
+		Dimensions            []nameValue
+	}
+	Period int
+	Stat   string
+}
+
+type metricResult struct {
+	ID                string `cbor:"Id"`
+	Label, StatusCode string
+	Timestamps        []time.Time
+	Values            []float64
+}
+
+type metricDataOutput struct{ MetricDataResults []metricResult }
+
+// series gives a metric's value for one minute, or false where CloudWatch would have no point.
+type series func(minute time.Time) (float64, bool)
+
+func (c *Cloud) getMetricData(in metricDataInput) (out metricDataOutput, err error) {
+	if len(in.MetricDataQueries) > 500 || !in.StartTime.Before(in.EndTime) {
+		return out, wire.Errorf(validationError, "At most 500 queries can be made at once, and StartTime must be before EndTime.")
+	}
+	for _, q := range in.MetricDataQueries {
+		switch {
+		case q.MetricStat == nil:
+			return out, notModelled("metric expressions")
+		case q.MetricStat.Period < 60 || q.MetricStat.Period%60 != 0:
+			return out, wire.Errorf(validationError, "The period must be a multiple of 60.")
+		case q.ID == "" || q.ID[0] < 'a' || q.ID[0] > 'z' || strings.ContainsAny(q.ID, "-/:. "):
+			return out, wire.Errorf(validationError, "The id %q must start with a lowercase letter and hold only letters, digits and underscores.", q.ID)
+		}
+		result := c.measure(q, in.StartTime, in.EndTime)
+		if in.ScanBy != "TimestampAscending" {
+			slices.Reverse(result.Timestamps)
+			slices.Reverse(result.Values)
+		}
+		out.MetricDataResults = append(out.MetricDataResults, result)
+	}
+	return out, nil
+}
+
+func (c *Cloud) measure(q metricQuery, start, end time.Time) metricResult {
+	const retention = 15 * day // of points at one minute
+	stat, now := q.MetricStat, c.clock.outside()
+	result := metricResult{ID: q.ID, Label: cmp.Or(q.Label, stat.Metric.MetricName), StatusCode: "Complete"}
+	values, period := c.seriesOf(stat), time.Duration(stat.Period)*time.Second
+	if oldest := now.Add(-retention); start.Before(oldest) {
+		start = oldest
+	}
+	end = earliest(end, now.Truncate(time.Minute)) // a minute is published once it is over
+	for from := start.Truncate(time.Minute); values != nil && from.Before(end); from = from.Add(period) {
+		var samples []float64
+		for minute := from; minute.Before(earliest(end, from.Add(period))); minute = minute.Add(time.Minute) {
+			if v, ok := values(minute.Add(c.clock.lead)); ok {
+				samples = append(samples, v)
+			}
+		}
+		if len(samples) > 0 {
+			result.Timestamps, result.Values = append(result.Timestamps, from), append(result.Values, statistic(stat.Stat, samples))
+		}
+	}
+	return result
+}
+
+func statistic(name string, samples []float64) float64 {
+	sum := 0.0
+	for _, v := range samples {
+		sum += v
+	}
+	switch {
+	case name == "Sum":
+		return sum
+	case name == "Minimum":
+		return slices.Min(samples)
+	case name == "Maximum":
+		return slices.Max(samples)
+	case strings.HasPrefix(name, "p9"):
+		return 2.5 * slices.Max(samples) // the tail of a distribution that is not kept
+	}
+	return sum / float64(len(samples))
+}
+
+// seriesOf returns nil for a metric that does not exist. As in CloudWatch, that includes a real
+// metric with the wrong dimensions: the balancer's own errors have none for a target group.
+func (c *Cloud) seriesOf(stat *metricStat) series {
+	name, dimensions := stat.Metric.MetricName, map[string]string{}
+	for _, d := range stat.Metric.Dimensions {
+		dimensions[d.Name] = d.Value
+	}
+	b := c.balancers.named[c.arn("elasticloadbalancing", "loadbalancer/"+dimensions["LoadBalancer"])]
+	g := c.groups.named[c.arn("elasticloadbalancing", dimensions["TargetGroup"])]
+	switch {
+	case stat.Metric.Namespace == "AWS/ECS":
+		if s, err := c.findService(dimensions["ClusterName"], dimensions["ServiceName"]); err == nil {
+			return s.series(name)
+		}
+	case stat.Metric.Namespace != "AWS/ApplicationELB" || b == nil || b.Network:
+	case len(dimensions) == 1 && !strings.HasSuffix(name, "HostCount"):
+		return trafficSeries(name, b.trafficAt)
+	case len(dimensions) == 2 && g != nil && g.balancer == b && !strings.HasPrefix(name, "HTTPCode_ELB_"):
+		return trafficSeries(name, g.trafficAt)
+	}
+	return nil
+}
+
+func (s *Service) series(name string) series {
+	return func(minute time.Time) (float64, bool) {
+		cpu, memory, ok := s.utilizationAt(minute)
+		if name == "MemoryUtilization" {
+			return memory, ok
+		}
+		return cpu, ok && name == "CPUUtilization"
+	}
+}
+
+func trafficSeries(name string, at func(time.Time) traffic) series {
+	ifAny := func(n float64) (float64, bool) { return n, n > 0 } // error counts have no point at zero
+	return func(minute time.Time) (float64, bool) {
+		switch t := at(minute); name {
+		case "RequestCount":
+			return t.requests, true
+		case "HealthyHostCount":
+			return t.healthyHosts, true
+		case "UnHealthyHostCount":
+			return t.failedHosts, true
+		case "TargetResponseTime":
+			return t.secondsSpent / max(1, t.requests-t.gatewayTimeout), t.secondsSpent > 0
+		case "HTTPCode_Target_2XX_Count":
+			return ifAny(t.requests - t.badGateway - t.gatewayTimeout - t.targetErrors)
+		case "HTTPCode_Target_5XX_Count":
+			return ifAny(t.targetErrors)
+		case "HTTPCode_ELB_5XX_Count":
+			return ifAny(t.badGateway + t.unavailable + t.gatewayTimeout)
+		case "HTTPCode_ELB_502_Count":
+			return ifAny(t.badGateway)
+		case "HTTPCode_ELB_503_Count":
+			return ifAny(t.unavailable)
+		case "HTTPCode_ELB_504_Count":
+			return ifAny(t.gatewayTimeout)
+		case "TargetConnectionErrorCount":
+			return ifAny(t.gatewayTimeout)
+		}
+		return 0, false
+	}
+}
