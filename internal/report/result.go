@@ -1,0 +1,96 @@
+// Package report presents findings outside the explorer, and folds them into problems for all to show.
+package report
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/ecsmap/ecsmap/internal/watch"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// Result is the outcome of checking one or more accounts or files.
+type Result struct {
+	At        time.Time
+	Sources   []Source
+	Findings  []model.Finding // each root before its symptoms
+	Muted     []model.Finding
+	Unchecked []Unchecked
+}
+
+// Source is one account and region, or one set of files, and how much of it was read.
+type Source struct {
+	model.Source
+	Services   int
+	Empty      bool // it was read whole, and holds no cluster and no balancer
+	Incomplete bool
+	Err        error // why it could not be checked at all
+}
+
+// Unchecked is a rule that could not be judged everywhere in a source.
+type Unchecked struct {
+	model.Unchecked
+	Account, Region string
+}
+
+// EveryRule stands in Unchecked.Rule where a whole account, or a part that no rule asked for, is unread.
+const EveryRule model.RuleID = "*"
+
+// Of joins the views of a sweep. An account that merely lacks the cluster or service in scope is left out.
+func Of(views ...*watch.View) Result {
+	var result Result
+	for _, view := range views {
+		if _, outOfScope := errors.AsType[*watch.ScopeError](view.Err); outOfScope {
+			continue
+		}
+		if view.At.After(result.At) {
+			result.At = view.At
+		}
+		result.Sources = append(result.Sources, Source{
+			Source: view.Source, Services: view.Total, Empty: isEmpty(view.Snapshot),
+			Incomplete: view.Err != nil || view.Incomplete(), Err: view.Err,
+		})
+		result.Findings = append(result.Findings, view.Report.Findings...)
+		result.Muted = append(result.Muted, view.Report.Muted...)
+		for _, unchecked := range uncheckedIn(view) {
+			result.Unchecked = append(result.Unchecked, Unchecked{unchecked, view.Source.Account, view.Source.Region})
+		}
+	}
+	return result
+}
+
+func isEmpty(s *model.Snapshot) bool {
+	return s.Clusters.Listing.Known() && s.Balancers.Listing.Known() && len(s.Clusters.Values())+len(s.Balancers.Items) == 0
+}
+
+// uncheckedIn adds to the rules' own list whatever was unreadable without any rule saying so.
+func uncheckedIn(view *watch.View) []model.Unchecked {
+	if view.Err != nil {
+		return []model.Unchecked{{Rule: EveryRule, Reason: view.Err.Error(), State: model.Failed}}
+	}
+	unchecked := slices.Clone(view.Report.Unchecked)
+	add := func(status model.Status) {
+		if !slices.ContainsFunc(unchecked, func(other model.Unchecked) bool { return other.Reason == status.Explain() }) {
+			unchecked = append(unchecked, model.Unchecked{Rule: EveryRule, Reason: status.Explain(), State: status.State})
+		}
+	}
+	gaps := view.Gaps()
+	for _, gap := range gaps {
+		add(gap.Status)
+	}
+	if len(gaps) == 0 && view.Incomplete() {
+		add(model.Status{State: model.Failed, Reason: "tasks and targets disagree, and could not be read a second time"})
+	}
+	return unchecked
+}
+
+// Incomplete reports whether part of the live topology could not be read.
+func (r Result) Incomplete() bool {
+	return slices.ContainsFunc(r.Sources, func(source Source) bool { return source.Incomplete })
+}
+
+// Reaches reports whether any finding is at least as bad as a severity.
+func (r Result) Reaches(severity model.Severity) bool {
+	return slices.ContainsFunc(r.Findings, func(finding model.Finding) bool { return finding.Severity.Rank() >= severity.Rank() })
+}

@@ -1,0 +1,202 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ecsmap/ecsmap/model"
+)
+
+type page struct {
+	strings.Builder
+	Style
+	sweep bool // there are several sources, so each problem says which it is in
+}
+
+// Text writes a result for a person: the problems, what was not checked, and a closing tally.
+func Text(out io.Writer, result Result, style Style) error {
+	p := &page{Style: style, sweep: len(result.Sources) > 1}
+	problems := Problems(result.Findings)
+	for _, problem := range problems {
+		p.problem(problem)
+	}
+	p.unchecked(result)
+	p.tally(result, problems)
+	_, err := io.WriteString(out, p.String())
+	return err
+}
+
+func (p *page) problem(problem Problem) {
+	first := problem.Roots[0]
+	subjects := distinct(problem.Roots, Subject)
+	heading := subjects[0]
+	if len(subjects) > 1 {
+		heading = fmt.Sprintf("%d services", len(subjects))
+	}
+	if p.sweep {
+		heading += p.Dim("  " + join(" · ", first.Account, first.Region))
+	}
+	fmt.Fprintf(p, "%s  %s\n", p.Paint(problem.Severity, Glyph(problem.Severity)+" "+string(first.Rule)), p.Bold(heading))
+	summary := first.Summary
+	if first.Inferred {
+		summary += " (inferred)"
+	}
+	p.WriteString(p.Hang("  ", summary))
+
+	rows := slices.Clone(first.Evidence)
+	if place := Where(first.Resource.Origin); place != "" {
+		rows = slices.Insert(rows, 0, model.Evidence{Label: "in", Text: place})
+	}
+	if len(subjects) > 1 {
+		rows = append(rows, model.Evidence{Label: "hurts", Text: strings.Join(subjects, ", ")})
+	}
+	p.table(append(rows, model.Evidence{Label: "fix", Text: first.Fix}), first)
+	p.symptoms(problem.Symptoms)
+	p.WriteByte('\n')
+}
+
+// table writes labelled rows, then the finding's command and snippet unwrapped, so that they can be pasted.
+func (p *page) table(rows []model.Evidence, finding model.Finding) {
+	width := 0
+	for _, row := range rows {
+		width = max(width, len(row.Label))
+	}
+	for _, row := range rows {
+		p.WriteString(p.Hang("    "+p.Dim(fmt.Sprintf("%-*s", width, row.Label))+"  ", row.Text))
+	}
+	indent := strings.Repeat(" ", width+6)
+	for line := range strings.Lines(join("\n", finding.Command, strings.TrimRight(finding.Snippet, "\n"))) {
+		p.WriteString(strings.TrimRight(indent+strings.TrimSuffix(line, "\n"), " ") + "\n")
+	}
+}
+
+func (p *page) symptoms(symptoms []model.Finding) {
+	for _, rule := range distinct(symptoms, func(symptom model.Finding) model.RuleID { return symptom.Rule }) {
+		alike := slices.DeleteFunc(slices.Clone(symptoms), func(symptom model.Finding) bool { return symptom.Rule != rule })
+		lines := distinct(alike, func(symptom model.Finding) string { return symptom.Summary })
+		if subjects := distinct(alike, Subject); len(subjects) > 1 {
+			lines = []string{fmt.Sprintf("on %d services", len(subjects))}
+		}
+		for _, line := range lines {
+			p.WriteString(p.Hang("  "+p.Dim("↳ "+string(rule))+"  ", line))
+		}
+	}
+}
+
+func (p *page) unchecked(result Result) {
+	reasonOf := func(unchecked Unchecked) string { return unchecked.Reason }
+	// A file is expected to leave much unsaid, so there the rules are named without each reference.
+	var unsaid, unread []Unchecked
+	for _, unchecked := range result.Unchecked {
+		switch {
+		case unchecked.State == model.Unresolved:
+			unsaid = append(unsaid, unchecked)
+		case !slices.ContainsFunc(result.Sources, func(source Source) bool { return source.Err != nil && source.Err.Error() == unchecked.Reason }):
+			unread = append(unread, unchecked)
+		}
+	}
+	before := p.Len()
+	for _, source := range result.Sources {
+		if source.Err != nil {
+			p.WriteString(p.Hang("? ", "Not checked: "+source.Label()+": "+source.Err.Error()))
+		}
+	}
+	for _, reason := range distinct(unread, reasonOf) {
+		p.uncheckedRules(reason, slices.DeleteFunc(slices.Clone(unread), func(other Unchecked) bool { return other.Reason != reason }))
+	}
+	if len(unsaid) > 0 {
+		p.uncheckedRules("not settled by the file; --output json says what each lacks", unsaid)
+	}
+	if p.Len() > before {
+		p.WriteByte('\n')
+	}
+}
+
+func (p *page) uncheckedRules(reason string, unchecked []Unchecked) {
+	rules := distinct(unchecked, func(u Unchecked) string { return string(u.Rule) })
+	if slices.Contains(rules, string(EveryRule)) {
+		rules = []string{"whatever depends on it"}
+	}
+	p.WriteString(p.Hang("? ", "Not checked ("+reason+"): "+strings.Join(rules, ", ")))
+}
+
+func (p *page) tally(result Result, problems []Problem) {
+	var parts []string
+	for _, severity := range []model.Severity{model.SeverityError, model.SeverityWarning, model.SeverityInfo} {
+		count := 0
+		for _, problem := range problems {
+			if problem.Severity == severity {
+				count++
+			}
+		}
+		if noun := strings.Replace(string(severity), "info", "note", 1); count > 0 {
+			parts = append(parts, p.Paint(severity, Glyph(severity)+" "+Count(count, noun)))
+		}
+	}
+	services, empty := 0, len(result.Sources) > 0
+	for _, source := range result.Sources {
+		services, empty = services+source.Services, empty && source.Empty
+	}
+	where := fmt.Sprintf("%d accounts and regions", len(result.Sources))
+	if len(result.Sources) == 1 {
+		where = result.Sources[0].Label()
+	}
+	switch {
+	case empty:
+		p.WriteString(p.Hang("", "There is no ECS cluster and no load balancer in "+where+"; check --profile and --region."))
+		return
+	case result.Incomplete():
+		parts = append(parts, p.Bold("? Incomplete: part of the topology could not be read"))
+	case len(problems) == 0:
+		parts = append(parts, p.Paint("", "✔ No fault found in what was checked"))
+	}
+	muted := ""
+	if len(result.Muted) > 0 {
+		muted = fmt.Sprintf("%d muted", len(result.Muted))
+	}
+	p.WriteString(strings.Join(parts, "  ") + p.Dim("  "+join(" · ", Count(services, "service"), muted, where)) + "\n")
+}
+
+// Label names a source: its files, or its profile, account and region.
+func (s Source) Label() string {
+	return cmp.Or(strings.Join(s.Files, ", "), join(" · ", s.Profile, s.Account, s.Region))
+}
+
+// Where says where a resource is declared, such as "Web (stack.yaml:12)".
+func Where(origin model.Origin) string {
+	file := origin.File
+	if origin.Line > 0 {
+		file = fmt.Sprintf("%s:%d", file, origin.Line)
+	}
+	if origin.Address != "" && file != "" {
+		file = "(" + file + ")"
+	}
+	return join(" ", origin.Address, file)
+}
+
+// Count puts a number before a noun whose plural takes an s.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+func distinct[T any, K comparable](items []T, key func(T) K) []K {
+	var keys []K
+	seen := map[K]bool{}
+	for _, item := range items {
+		if k := key(item); !seen[k] {
+			seen[k] = true
+			keys = append(keys, k)
+		}
+	}
+	return keys
+}
