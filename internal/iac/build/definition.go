@@ -1,0 +1,214 @@
+package build
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ecsmap/ecsmap/internal/iac/tree"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+func (b *builder) definitions() {
+	for _, r := range b.byType[model.KindTaskDefinition] {
+		definition := &model.TaskDefinition{
+			Meta:          r.meta(),
+			Family:        r.name(),
+			Revision:      r.get("Revision").Int(),
+			Inactive:      r.get("status").Or("ACTIVE") != "ACTIVE",
+			NetworkMode:   model.NetworkMode(r.get("NetworkMode").Or(string(model.NetworkBridge))),
+			Requires:      typed[model.LaunchType](r.get("RequiresCompatibilities").Strings()),
+			CPU:           size(r.get("Cpu"), "vcpu"),
+			Memory:        size(r.get("Memory"), "gb"),
+			Architecture:  r.get("RuntimePlatform.CpuArchitecture").String(),
+			ExecutionRole: b.id(r, model.KindRole, r.get("ExecutionRoleArn")),
+			TaskRole:      b.id(r, model.KindRole, r.get("TaskRoleArn")),
+			RegisteredAt:  timestamp(r.get("registeredAt")),
+		}
+		if definition.Revision != 0 {
+			definition.Name += ":" + strconv.Itoa(definition.Revision)
+		}
+		for _, required := range r.get("requiresAttributes").Each() {
+			definition.RequiredAttributes = append(definition.RequiredAttributes, required.Get("name").String())
+		}
+		for _, node := range embedded(r.get("ContainerDefinitions")).Each() {
+			if !node.Get("Name").Is(tree.Scalar) || !node.Get("PortMappings").Settled() {
+				b.unnamed[r.ID] = true
+			}
+			if node.Is(tree.Map) {
+				definition.Containers = append(definition.Containers, container(node))
+			}
+		}
+		for _, node := range r.get("Volumes", "volume").Each() {
+			definition.Volumes = append(definition.Volumes, model.Volume{
+				Name:       node.Get("Name").String(),
+				FileSystem: reference(node.Get("EfsVolumeConfiguration.FileSystemId")),
+			})
+		}
+		b.TaskDefinitions.Put(r.ID, definition, b.At)
+	}
+}
+
+// embedded parses a property that may be JSON in a string, as Terraform has containers and policies.
+func embedded(node *tree.Node) *tree.Node {
+	if !node.Is(tree.Scalar) {
+		return node
+	}
+	text := node.Text
+	if decoded, err := url.PathUnescape(text); err == nil && strings.HasPrefix(text, "%") {
+		text = decoded
+	}
+	if documents, err := tree.ParseJSON([]byte(text)); err == nil && len(documents) == 1 {
+		return documents[0]
+	}
+	return tree.NewUnknown("text that is not JSON")
+}
+
+// size reads "512", or "0.5 vCPU" and "1 GB" in units of 1024.
+func size(node *tree.Node, unit string) int {
+	number, scaled := strings.CutSuffix(strings.ToLower(node.Raw()), unit)
+	if value, err := strconv.ParseFloat(strings.TrimSpace(number), 64); scaled && err == nil && value > 0 && value < 1024 {
+		return int(value * 1024)
+	}
+	return node.Int()
+}
+
+// reference is the id of something that is not in the model, such as a secret or a file system.
+func reference(node *tree.Node) model.ID {
+	if node.Open() {
+		return model.UnresolvedID(model.Clean(node.Text))
+	}
+	return model.ID(node.String())
+}
+
+// sketch is a text with placeholders where it is not settled. That still tells an image's registry.
+func sketch(node *tree.Node) string {
+	if node.Open() && !strings.Contains(node.Text, "${") {
+		return "${" + model.Clean(node.Text) + "}"
+	} else if node != nil {
+		return model.Clean(node.Text)
+	}
+	return ""
+}
+
+func secret(node *tree.Node) model.Secret {
+	var words []string
+	for _, word := range node.Each() {
+		if !word.Is(tree.Scalar) {
+			return model.Secret{}
+		}
+		words = append(words, word.Text)
+	}
+	return model.NewSecret(strings.Join(words, "\x00"))
+}
+
+func secrets(members *tree.Node) map[string]model.Secret {
+	if !members.Is(tree.Map) {
+		return nil
+	}
+	hidden := map[string]model.Secret{}
+	for key, value := range members.Members() {
+		hidden[model.Clean(key)] = secret(value)
+	}
+	return hidden
+}
+
+func container(node *tree.Node) model.ContainerDefinition {
+	options := node.Get("LogConfiguration.Options")
+	container := model.ContainerDefinition{
+		Name:                sketch(node.Get("Name")),
+		Image:               sketch(node.Get("Image")),
+		Essential:           !node.Get("Essential").False(),
+		CPU:                 node.Get("Cpu").Int(),
+		Memory:              node.Get("Memory").Int(),
+		MemoryReservation:   node.Get("MemoryReservation").Int(),
+		Ports:               portMappings(node.Get("PortMappings")),
+		StopTimeoutSeconds:  node.Get("StopTimeout").Int(),
+		ReadOnlyRoot:        node.Get("ReadonlyRootFilesystem").True(),
+		Command:             secret(node.Get("Command")),
+		EntryPoint:          secret(node.Get("EntryPoint")),
+		Labels:              secrets(node.Get("DockerLabels")),
+		Environment:         map[string]model.Secret{},
+		Secrets:             map[string]model.ID{},
+		RegistryCredentials: reference(node.Get("RepositoryCredentials.CredentialsParameter")),
+		Log: model.LogSettings{
+			Driver:       node.Get("LogConfiguration.LogDriver").String(),
+			Group:        sketch(options.Field("awslogs-group")),
+			Region:       options.Field("awslogs-region").String(),
+			StreamPrefix: options.Field("awslogs-stream-prefix").String(),
+			Options:      secrets(options),
+		},
+	}
+	for _, variable := range node.Get("Environment").Each() {
+		container.Environment[sketch(variable.Get("Name"))] = secret(variable.Get("Value"))
+	}
+	for _, variable := range node.Get("Secrets").Each() {
+		container.Secrets[sketch(variable.Get("Name"))] = reference(variable.Get("ValueFrom"))
+	}
+	for _, file := range node.Get("EnvironmentFiles").Each() {
+		container.EnvironmentFiles = append(container.EnvironmentFiles, reference(file.Get("Value")))
+	}
+	if check := node.Get("HealthCheck"); check != nil {
+		container.HealthCheck = &model.ContainerCheck{
+			Command:            secret(check.Get("Command")),
+			IntervalSeconds:    check.Get("Interval").IntOr(30),
+			TimeoutSeconds:     check.Get("Timeout").IntOr(5),
+			Retries:            check.Get("Retries").IntOr(3),
+			StartPeriodSeconds: check.Get("StartPeriod").Int(),
+		}
+	}
+	return container
+}
+
+func portMappings(list *tree.Node) []model.PortMapping {
+	var mappings []model.PortMapping
+	for _, node := range list.Each() {
+		mapping := model.PortMapping{
+			ContainerPort: node.Get("ContainerPort").Int(),
+			HostPort:      node.Get("HostPort").Int(),
+			Protocol:      strings.ToLower(node.Get("Protocol").Or("tcp")),
+		}
+		if first, last, ok := strings.Cut(node.Get("ContainerPortRange").Raw(), "-"); ok {
+			mapping.ContainerPort, mapping.LastPort = tree.NewScalar(first).Int(), tree.NewScalar(last).Int()
+		}
+		mappings = append(mappings, mapping)
+	}
+	return mappings
+}
+
+func (b *builder) roles() {
+	for _, r := range b.byType[model.KindRole] {
+		statements := embedded(r.get("AssumeRolePolicyDocument", "assume_role_policy")).Get("Statement")
+		if role, settled := trust(statements); settled {
+			role.Meta = r.meta()
+			b.Roles.Put(r.ID, role, b.At)
+		}
+	}
+}
+
+func trust(statements *tree.Node) (role *model.Role, settled bool) {
+	role = &model.Role{}
+	for _, statement := range statements.Each() {
+		services, actions := statement.Get("Principal.Service"), statement.Get("Action")
+		if !services.Settled() || !actions.Settled() || statement.Get("Effect").Open() {
+			return nil, false
+		}
+		if statement.Get("Effect").Raw() == "Deny" || statement.Get("Condition", "NotAction", "NotPrincipal") != nil {
+			role.Conditional = true
+		}
+		if statement.Get("Effect").Raw() != "Allow" || actions != nil && !slices.ContainsFunc(actions.Strings(), coversAssumeRole) {
+			continue
+		}
+		role.TrustedServices = append(role.TrustedServices, services.Strings()...)
+		if statement.Get("Principal").Raw() == "*" || slices.Contains(statement.Get("Principal.AWS").Strings(), "*") {
+			role.TrustedServices = append(role.TrustedServices, "*")
+		}
+	}
+	return role, statements != nil
+}
+
+func coversAssumeRole(action string) bool {
+	prefix, wild := strings.CutSuffix(strings.ToLower(action), "*")
+	return prefix == "sts:assumerole" || wild && strings.HasPrefix("sts:assumerole", prefix)
+}

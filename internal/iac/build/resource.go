@@ -1,0 +1,125 @@
+// Package build turns the resources that files declare into a snapshot. Terraform, CloudFormation
+// and the AWS CLI describe a resource in nearly the same words, so one converter reads all three and
+// lists a property's other names where they differ.
+package build
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/ecsmap/ecsmap/internal/iac/tree"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// Type is a model.ResourceKind, or one of the pieces below.
+type Type = model.ResourceKind
+
+// The pieces that files declare on their own, and that the model keeps inside another resource.
+const (
+	Attachment          Type = "attachment"
+	IngressRule         Type = "ingress-rule"
+	EgressRule          Type = "egress-rule"
+	Route               Type = "route"
+	RouteAssociation    Type = "route-table-association"
+	ACLEntry            Type = "acl-entry"
+	ACLAssociation      Type = "acl-association"
+	InternetGateway     Type = "internet-gateway"
+	ClusterProviders    Type = "cluster-providers"
+	ListenerCertificate Type = "listener-certificate"
+	ScalableTarget      Type = "scalable-target"
+	Host                Type = "container-instance"
+	// TargetHealth is the whole answer of describe-target-health, which does not name its group.
+	TargetHealth Type = "target-health"
+)
+
+// Resource is one declared thing, with its references already followed as far as they go.
+type Resource struct {
+	Type       Type
+	ID         model.ID // the live id where the file has it, and otherwise the address
+	Origin     model.Origin
+	Properties *tree.Node
+	// Borrowed marks a data source: the file describes it, but does not manage it.
+	Borrowed bool
+	// Conditional is set when the file does not settle whether it is created.
+	Conditional bool
+	// Leaving marks the old form of a rule or a route that a plan changes or deletes, and a target
+	// group that it deletes. Terraform still shows such rules inside their group or table.
+	Leaving bool
+}
+
+func (r *Resource) get(paths ...string) *tree.Node { return r.Properties.Get(paths...) }
+
+// namePaths says where the name is of the types that do not simply have a Name.
+var namePaths = map[Type][]string{
+	model.KindCluster:        {"ClusterName", "Name"},
+	model.KindService:        {"ServiceName", "Name"},
+	model.KindBalancer:       {"LoadBalancerName", "Name"},
+	model.KindTargetGroup:    {"TargetGroupName", "Name"},
+	model.KindSecurityGroup:  {"GroupName", "Name"},
+	model.KindRole:           {"RoleName", "Name"},
+	model.KindTaskDefinition: {"Family"},
+}
+
+func (r *Resource) name() string {
+	if paths, ok := namePaths[r.Type]; ok {
+		return r.get(paths...).String()
+	}
+	return tags(r.get("Tags"))["Name"]
+}
+
+func (r *Resource) meta() model.Meta {
+	name := r.name()
+	if name == "" && (r.Type == model.KindService || r.Type == model.KindCluster) {
+		name = cmp.Or(r.Origin.Address, r.ID.Short())
+	}
+	return model.Meta{ID: r.ID, Name: name, Origin: r.Origin}
+}
+
+// aliases are the other spellings by which files refer to the resource.
+func (r *Resource) aliases() []string {
+	switch name := r.name(); {
+	case name == "":
+	case r.Type == model.KindTaskDefinition && strings.HasPrefix(string(r.ID), "arn:"):
+		return []string{name, r.ID.Short(), strings.TrimSuffix(string(r.ID), r.ID.Short()) + name}
+	case r.Type == model.KindTaskDefinition, r.Type == model.KindCluster, r.Type == model.KindRole:
+		return []string{name}
+	}
+	return nil
+}
+
+// tags reads Terraform's map of tags, or everyone else's list of pairs.
+func tags(node *tree.Node) map[string]string {
+	if node == nil || len(node.Items) == 0 {
+		return nil
+	}
+	found := map[string]string{}
+	for key, value := range node.Members() {
+		found[model.Clean(key)] = value.String()
+	}
+	if node.Is(tree.List) {
+		for _, pair := range node.Each() {
+			if key := pair.Get("Key").String(); key != "" {
+				found[key] = pair.Get("Value").String()
+			}
+		}
+	}
+	return found
+}
+
+// attribute finds a value in a list of keys and values.
+func attribute(pairs *tree.Node, key string) *tree.Node {
+	for _, pair := range pairs.Each() {
+		if pair.Get("Key").Raw() == key {
+			return pair.Get("Value")
+		}
+	}
+	return nil
+}
+
+func typed[T ~string](texts []string) []T {
+	var values []T
+	for _, text := range texts {
+		values = append(values, T(text))
+	}
+	return values
+}

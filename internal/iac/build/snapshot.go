@@ -1,0 +1,132 @@
+package build
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/ecsmap/ecsmap/internal/iac/tree"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// Snapshot joins resources. Where two have one id, the later wins, unless it is only borrowed.
+func Snapshot(source model.Source, at time.Time, resources []Resource) *model.Snapshot {
+	b := &builder{
+		Snapshot:  &model.Snapshot{Source: source, At: at},
+		byID:      map[model.ID]*Resource{},
+		byType:    map[Type][]*Resource{},
+		leaving:   map[Type][]*Resource{},
+		spellings: map[spelling]*Resource{},
+		unnamed:   map[model.ID]bool{},
+	}
+	b.register(slices.Clone(resources))
+	for _, step := range []func(){
+		b.networks, b.routeTables, b.acls, b.securityGroups, b.instances, b.roles,
+		b.balancers, b.groups, b.listeners, b.targets,
+		b.clusters, b.definitions, b.services, b.scaling, b.tasks, b.hosts,
+	} {
+		step()
+	}
+	b.leaveOpen()
+	return b.Snapshot
+}
+
+type builder struct {
+	*model.Snapshot
+	byID      map[model.ID]*Resource
+	byType    map[Type][]*Resource
+	leaving   map[Type][]*Resource
+	spellings map[spelling]*Resource
+	// unnamed holds the task definitions in which the name or a port of some container is not settled.
+	unnamed map[model.ID]bool
+}
+
+// spelling is one way to refer to a resource. With no file, it holds across files.
+type spelling struct {
+	file string
+	of   Type
+	text string
+}
+
+func (b *builder) register(resources []Resource) {
+	for i := range resources {
+		r := &resources[i]
+		if r.Leaving {
+			b.leaving[r.Type] = append(b.leaving[r.Type], r)
+			continue
+		}
+		if r.Borrowed && b.byID[r.ID] != nil {
+			continue
+		}
+		b.byID[r.ID] = r
+		// Scopes and autoscaling know a cluster by the short form of its id, so that must be its name.
+		if name := r.name(); r.Type == model.KindCluster && name != "" && r.ID.Short() != name {
+			r.ID = model.ID(name)
+			b.byID[r.ID] = r
+		}
+		for _, text := range r.aliases() {
+			b.spellings[spelling{r.Origin.File, r.Type, text}] = r
+			b.spellings[spelling{"", r.Type, text}] = r
+		}
+	}
+	for i := range resources {
+		if r := &resources[i]; b.byID[r.ID] == r {
+			b.byType[r.Type] = append(b.byType[r.Type], r)
+		}
+	}
+}
+
+func (b *builder) terraform() bool {
+	return b.Source.Kind == model.SourceTerraformPlan || b.Source.Kind == model.SourceTerraformState
+}
+
+// id turns a property of r into the id of a resource of some type.
+func (b *builder) id(r *Resource, of Type, node *tree.Node) model.ID {
+	if node == nil {
+		return ""
+	}
+	text := model.Clean(node.Text)
+	target := b.byID[model.ID(text)]
+	switch {
+	case node.Is(tree.Unknown):
+	case target != nil && target.Type == of:
+		return target.ID
+	case node.Is(tree.Scalar):
+		if target := cmp.Or(b.spellings[spelling{r.Origin.File, of, text}], b.spellings[spelling{"", of, text}]); target != nil {
+			return target.ID
+		}
+		return model.ID(text)
+	}
+	return model.UnresolvedID(text)
+}
+
+func (b *builder) ids(r *Resource, of Type, list *tree.Node) []model.ID {
+	var ids []model.ID
+	for _, item := range list.Each() {
+		ids = append(ids, b.id(r, of, item))
+	}
+	return ids
+}
+
+// stray reports whether a piece's owner could be any resource of the files.
+func stray(owner *tree.Node) bool { return owner.Is(tree.Unknown) && !owner.Outside }
+
+func appendTo[T any](b *builder, table *model.Table[[]T], id model.ID, item T) {
+	table.Put(id, append(table.Items[id].Value, item), b.At)
+}
+
+// leaveOpen keeps whatever the files lack from reading as absent.
+func (b *builder) leaveOpen() {
+	for _, listing := range []*model.Status{
+		&b.Clusters.Listing, &b.ServiceLists.Listing, &b.Services.Listing, &b.Tasks.Listing,
+		&b.TaskDefinitions.Listing, &b.Hosts.Listing, &b.Releases.Listing, &b.Scaling.Listing,
+		&b.Activities.Listing, &b.Traffic.Listing, &b.Roles.Listing, &b.Balancers.Listing,
+		&b.BalancerAttributes.Listing, &b.Listeners.Listing, &b.Rules.Listing,
+		&b.ListenerCertificates.Listing, &b.Certificates.Listing, &b.Groups.Listing,
+		&b.GroupAttributes.Listing, &b.Targets.Listing, &b.VPCs.Listing, &b.Subnets.Listing,
+		&b.SecurityGroups.Listing, &b.ACLs.Listing, &b.RouteTables.Listing, &b.NATGateways.Listing,
+		&b.Endpoints.Listing, &b.Instances.Listing,
+	} {
+		*listing = model.Status{State: model.Unresolved, At: b.At, Reason: "not in this file"}
+	}
+}

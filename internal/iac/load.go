@@ -1,0 +1,194 @@
+// Package iac reads infrastructure code and saved output into the model: Terraform plans and
+// states, CloudFormation templates, the AWS CLI's output, and ecsmap's own snapshots.
+package iac
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/ecsmap/ecsmap/internal/declared"
+	"github.com/ecsmap/ecsmap/internal/iac/build"
+	"github.com/ecsmap/ecsmap/internal/iac/clioutput"
+	"github.com/ecsmap/ecsmap/internal/iac/cloudformation"
+	"github.com/ecsmap/ecsmap/internal/iac/terraform"
+	"github.com/ecsmap/ecsmap/internal/iac/tree"
+	"github.com/ecsmap/ecsmap/internal/snapshot"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// Input is one topology to diagnose, as of Snapshot.At. Code is nil unless it comes from a plan.
+type Input struct {
+	Snapshot *model.Snapshot
+	Code     *declared.Code
+}
+
+// Load reads files, telling their formats from their content; "-" is standard input. All of
+// Terraform's files make one Input, as do all templates and all CLI output.
+func Load(paths []string, stdin io.Reader, parameters map[string]string) ([]Input, error) {
+	files, err := gather(paths, stdin)
+	if err != nil {
+		return nil, err
+	}
+	if len(parameters) > 0 && len(files.templates) == 0 {
+		return nil, errors.New("--parameter is for CloudFormation templates, and none of the files is one")
+	}
+	var inputs []Input
+	if len(files.terraform) > 0 {
+		inputs = append(inputs, files.terraformInput())
+	}
+	if len(files.templates) > 0 {
+		input, err := files.templateInput(parameters)
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, input)
+	}
+	if len(files.outputNames) > 0 {
+		input, err := files.outputInput()
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, input)
+	}
+	for _, saved := range files.snapshots {
+		inputs = append(inputs, Input{Snapshot: saved})
+	}
+	return inputs, nil
+}
+
+// LoadDeclared reads Terraform states, to be compared with the live account.
+func LoadDeclared(paths []string, stdin io.Reader) (*declared.Code, error) {
+	files, err := gather(paths, stdin)
+	if err != nil {
+		return nil, err
+	}
+	const wanted = "drift is found against a Terraform state (`terraform state pull > state.json`)"
+	switch plan := slices.IndexFunc(files.terraform, func(file *terraform.File) bool { return file.Plan }); {
+	case plan >= 0:
+		name := files.terraformNames[plan]
+		return nil, fmt.Errorf("%s is a plan, and %s; to review the plan, run `ecsmap check --from %s`", name, wanted, shellescape.Quote(name))
+	case len(files.templates) > 0:
+		name := files.templates[0].File
+		return nil, fmt.Errorf("%s is a template, which has no live ids, and %s; to review the template, run `ecsmap check --from %s`", name, wanted, shellescape.Quote(name))
+	case len(files.outputNames) > 0 || len(files.snapshots) > 0 || len(files.terraform) == 0:
+		return nil, errors.New(wanted + "; to compare two snapshots, run `ecsmap diff OLD NEW`")
+	}
+	code := &declared.Code{State: files.terraformInput().Snapshot, Managed: map[model.ID]model.Origin{}}
+	for _, file := range files.terraform {
+		for _, resource := range file.Resources {
+			if !resource.Borrowed {
+				code.Managed[resource.ID] = resource.Origin
+			}
+		}
+	}
+	return code, nil
+}
+
+// collected holds what has been read, by format.
+type collected struct {
+	several bool
+
+	terraform      []*terraform.File
+	terraformNames []string
+	templates      []cloudformation.Template
+	output         []build.Resource
+	outputNames    []string
+	outputSavedAt  time.Time
+	snapshots      []*model.Snapshot
+}
+
+func gather(paths []string, stdin io.Reader) (*collected, error) {
+	var distinct []string
+	for _, path := range paths {
+		if !slices.Contains(distinct, path) {
+			distinct = append(distinct, path)
+		}
+	}
+	files := &collected{several: len(distinct) > 1}
+	for _, path := range distinct {
+		name := model.Clean(path)
+		if path == "-" {
+			name = "standard input"
+		}
+		data, savedAt, err := readFile(path, stdin)
+		if err == nil {
+			err = files.add(data, name, savedAt)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return files, nil
+}
+
+func (c *collected) add(data []byte, name string, savedAt time.Time) error {
+	if err := refuseBinary(data, shellescape.Quote(name)); err != nil {
+		return err
+	}
+	text, err := toUTF8(data)
+	if err != nil {
+		return err
+	}
+	if snapshot.Recognise(text) {
+		snapshots, err := snapshot.Decode(text)
+		c.snapshots = append(c.snapshots, snapshots...)
+		return err
+	}
+	documents, err := parse(text)
+	if err != nil {
+		return err
+	}
+	if documents = slices.DeleteFunc(documents, func(document *tree.Node) bool { return document == nil }); len(documents) == 0 {
+		return errEmpty
+	}
+	for i, document := range documents {
+		prefix := ""
+		if len(documents) > 1 {
+			prefix = fmt.Sprintf("%s#%d:", name, i+1)
+		} else if c.several {
+			prefix = name + ":"
+		}
+		if err := c.addDocument(document, name, prefix, savedAt); errors.Is(err, errUnrecognised) {
+			return advise(text, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *collected) addDocument(document *tree.Node, name, prefix string, savedAt time.Time) error {
+	// `aws cloudformation get-template` wraps the template, as a map or as text.
+	if body := document.Field("TemplateBody"); body.Is(tree.Scalar) {
+		return errors.New("the template is quoted inside this output; add `--query TemplateBody --output text` to get-template")
+	} else if body != nil {
+		document = body
+	}
+	switch {
+	case cloudformation.Recognise(document):
+		c.templates = append(c.templates, cloudformation.Template{Document: document, File: name, Prefix: prefix})
+	case terraform.Recognise(document):
+		file, err := terraform.Read(document, name, prefix)
+		if err != nil {
+			return err
+		}
+		c.terraform, c.terraformNames = append(c.terraform, file), append(c.terraformNames, name)
+	case document.Field("resource") != nil || document.Field("module") != nil:
+		return errSource
+	default:
+		resources, recognised := clioutput.Read(document, name, len(c.outputNames))
+		if !recognised {
+			return errUnrecognised
+		}
+		c.output, c.outputNames = append(c.output, resources...), append(c.outputNames, name)
+		if savedAt.After(c.outputSavedAt) {
+			c.outputSavedAt = savedAt
+		}
+	}
+	return nil
+}

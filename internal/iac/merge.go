@@ -1,0 +1,93 @@
+package iac
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ecsmap/ecsmap/internal/declared"
+	"github.com/ecsmap/ecsmap/internal/iac/build"
+	"github.com/ecsmap/ecsmap/internal/iac/cloudformation"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// terraformInput lays plans over states, since a plan has the later word on a resource that both have.
+func (c *collected) terraformInput() Input {
+	var states, before, after []build.Resource
+	var plan *declared.Plan
+	var region string
+	for _, file := range c.terraform {
+		if !file.Plan {
+			states = append(states, file.Resources...)
+			continue
+		}
+		plan, region = cmp.Or(plan, &declared.Plan{}), cmp.Or(region, file.Region)
+		plan.Changes = append(plan.Changes, file.Changes...)
+		before, after = append(before, file.Before...), append(after, file.Resources...)
+	}
+	now := time.Now()
+	if plan == nil {
+		return Input{Snapshot: build.Snapshot(sourceOf(model.SourceTerraformState, c.terraformNames, states), now, states)}
+	}
+	known := map[model.ID]bool{}
+	for _, resource := range before {
+		known[resource.ID] = !resource.Borrowed
+	}
+	states = slices.DeleteFunc(states, func(resource build.Resource) bool { return known[resource.ID] })
+	before, after = slices.Concat(states, before), slices.Concat(states, after)
+	source := sourceOf(model.SourceTerraformPlan, c.terraformNames, before)
+	source.Region = cmp.Or(source.Region, region)
+	plan.Before = build.Snapshot(source, now, before)
+	return Input{Snapshot: build.Snapshot(source, now, after), Code: &declared.Code{Plan: plan}}
+}
+
+func (c *collected) templateInput(parameters map[string]string) (Input, error) {
+	resources, err := cloudformation.Read(c.templates, parameters)
+	if err != nil {
+		return Input{}, err
+	}
+	source := model.Source{
+		Kind:    model.SourceCloudFormation,
+		Account: model.Clean(parameters["AWS::AccountId"]),
+		Region:  model.Clean(parameters["AWS::Region"]),
+	}
+	for _, template := range c.templates {
+		source.Files = append(source.Files, template.File)
+	}
+	source.Files = slices.Compact(source.Files)
+	return Input{Snapshot: build.Snapshot(source, time.Now(), resources)}, nil
+}
+
+func (c *collected) outputInput() (Input, error) {
+	saved := build.Snapshot(sourceOf(model.SourceCLIOutput, c.outputNames, c.output), c.outputSavedAt, c.output)
+	healths := 0
+	for _, resource := range c.output {
+		if resource.Type == build.TargetHealth {
+			healths++
+		}
+	}
+	if healths > len(saved.Targets.Items) {
+		return Input{}, errors.New("the output of describe-target-health does not name its target group; " +
+			"put the group's name in the file's name, and add that of describe-target-groups or describe-services with another --from")
+	}
+	if len(saved.Services.Items)+len(saved.Groups.Items)+len(saved.Balancers.Items) == 0 {
+		return Input{}, fmt.Errorf("%s: there is no service, target group or load balancer to check; "+
+			"add the output of `aws ecs describe-services` with another --from", strings.Join(saved.Source.Files, ", "))
+	}
+	return Input{Snapshot: saved}, nil
+}
+
+// sourceOf takes the account and the region from the first resource whose ARN has both.
+func sourceOf(kind model.SourceKind, files []string, resources []build.Resource) model.Source {
+	source := model.Source{Kind: kind, Files: slices.Compact(slices.Clone(files))}
+	for _, resource := range resources {
+		if account, region := declared.Locate(resource.ID); region != "" && !resource.Borrowed {
+			source.Account, source.Region = account, region
+			break
+		}
+	}
+	return source
+}
