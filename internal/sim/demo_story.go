@@ -42,17 +42,13 @@ func (c *Cloud) demoStory(batchSubnets *Subnets) []moment {
 }
 
 // DemoPanic is the first line of what the demo's payments service logs as it crashes.
-const DemoPanic = "panic: runtime error: invalid memory address or nil pointer dereference"
+const DemoPanic = "panic: settlement: no ledger client is configured for this LEDGER_MODE"
 
 var paymentsPanic = []string{
-	`{"level":"warn","msg":"no ledger client is configured for this mode","component":"settlement"}`,
 	DemoPanic,
-	"[signal SIGSEGV: segmentation violation code=0x1 addr=0x18 pc=0x8f3a2c]",
 	"goroutine 114 [running]:",
-	"example.com/payments/ledger.(*Client).Post(0x0, {0xc1d4e8, 0xc0004a2000}, 0xc000316480)",
-	"\t/src/ledger/client.go:88 +0x2c",
 	"example.com/payments/settle.(*Worker).flush(0xc0001b6000)",
-	"\t/src/settle/worker.go:141 +0x1b4",
+	"    /src/settle/worker.go:141 +0x1b4",
 }
 
 var resizerLastWords = []string{

@@ -67,7 +67,7 @@ type routeTable struct {
 	Tags                []tag              `wire:"tagSet"`
 }
 
-type route struct{ DestinationCIDRBlock, GatewayID, NATGatewayID, State, Origin string }
+type route struct{ DestinationCIDRBlock, DestinationPrefixListID, GatewayID, NATGatewayID, State, Origin string }
 
 type routeAssociation struct {
 	RouteTableID, SubnetID string
@@ -83,6 +83,7 @@ type vpcEndpoint struct {
 	VPCEndpointID, VPCEndpointType, VPCID, ServiceName, State string
 	PrivateDNSEnabled                                         bool            `wire:"privateDnsEnabled"`
 	SubnetIDs                                                 []string        `wire:"subnetIdSet"`
+	RouteTableIDs                                             []string        `wire:"routeTableIdSet"`
 	Groups                                                    []groupIdentity `wire:"groupSet"`
 }
 

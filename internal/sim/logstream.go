@@ -15,7 +15,7 @@ const (
 	writtenLimit = 100_000 // to a service
 )
 
-// logLine is in the time of replies, in milliseconds. Within a stream, no two share a millisecond.
+// logLine is in the time of replies, in milliseconds.
 type logLine struct {
 	at      int64
 	message string
@@ -115,35 +115,18 @@ func (t *task) routineLine(n, at int64, random *rand.Rand) string {
 		return t.say(at, "info", "job done", logField{"job", fmt.Sprintf("%08x", random.Uint32())}, logField{"duration_ms", took * 20})
 	}
 	method, path, status := "GET", fmt.Sprintf("/%s/%d", name, 1000+random.IntN(9000)), 200
+	v, _ := t.service.vitalsAt(time.UnixMilli(at))
 	switch roll := random.IntN(20); {
-	case !t.reachable():
+	case n%5 == 0 && v.checkPath != "" && !v.unreachable:
+		path, status, took = v.checkPath, t.definition().app.status(v.checkPath), 1
+	case v.unreachable, v.misrouted, v.group == nil:
 		return t.say(at, "info", "idle", logField{"connections", 0}, logField{"heap_mb", 40 + random.IntN(9)})
-	case n%5 == 0 && len(t.deployment.groups) > 0 && t.deployment.groups[0].check.HealthCheckPath != "":
-		path = t.deployment.groups[0].check.HealthCheckPath
-		status, took = t.definition().app.status(path), 1
 	case roll == 0:
 		return t.say(at, "warn", "slow query", logField{"table", name}, logField{"duration_ms", 300 + took*10})
 	case roll < 5:
 		method, path, status = "POST", "/"+name+"/", 201
 	}
 	return t.say(at, "info", "request", logField{"method", method}, logField{"path", path}, logField{"status", status}, logField{"duration_ms", took})
-}
-
-// reachable reports whether the balancer's requests get to the task, or would have.
-func (t *task) reachable() bool {
-	if len(t.deployment.groups) == 0 || t.deployment.groups[0].balancer == nil {
-		return false
-	}
-	g := t.deployment.groups[0]
-	id, port := t.target()
-	return g.balancer.reaches(t.host(), port) && (!t.wanted() || g.find(id, port) != nil)
-}
-
-func (t *task) host() host {
-	if t.instance != nil {
-		return t.instance.host
-	}
-	return host{t.addr, t.service.securityGroups}
 }
 
 type logField struct {

@@ -33,6 +33,8 @@ type Subnets struct {
 	table *routeTable
 	acl   *networkACL
 	nat   *natGateway // nil where the way out is the internet gateway
+
+	hasEndpoints bool
 }
 
 type subnet struct {
@@ -155,11 +157,32 @@ func (a *networkACL) admits(port int) bool {
 	return false
 }
 
-func (s *Subnets) reachesInternet(publicIP bool) bool {
-	if s.nat == nil {
-		return publicIP
+// AddEndpoints gives the subnets the VPC endpoints that a task needs to start without a NAT gateway.
+func (s *Subnets) AddEndpoints() *Subnets {
+	c := s.c
+	defer c.bend()()
+	guard := c.addSecurityGroup(s.name + "-endpoints")
+	guard.admit(tcp(443, 443, vpcCIDR))
+	for _, service := range []string{"ecr.api", "ecr.dkr", "logs", "secretsmanager", "s3"} {
+		e := vpcEndpoint{VPCEndpointID: c.ec2ID("vpce", s.name+service), VPCID: c.net.vpcID, ServiceName: "com.amazonaws." + c.region + "." + service, State: "available"}
+		if service == "s3" {
+			e.VPCEndpointType, e.RouteTableIDs = "Gateway", []string{s.table.RouteTableID}
+			s.table.Routes = append(s.table.Routes, route{DestinationPrefixListID: "pl-6da54004", GatewayID: e.VPCEndpointID, State: "active", Origin: "CreateRoute"})
+		} else {
+			e.VPCEndpointType, e.PrivateDNSEnabled, e.SubnetIDs, e.Groups = "Interface", true, s.IDs(), []groupIdentity{{guard.id, guard.name}}
+		}
+		c.net.endpoints = append(c.net.endpoints, e)
 	}
-	return s.nat.State == "available"
+	s.hasEndpoints = true
+	return s
+}
+
+// reachesAWS reports whether a task here can pull its image and secrets.
+func (s *Subnets) reachesAWS(publicIP bool) bool {
+	if s.nat == nil {
+		return publicIP || s.hasEndpoints
+	}
+	return s.nat.State == "available" || s.hasEndpoints
 }
 
 // AWS keeps the first four addresses of a subnet, and the last.

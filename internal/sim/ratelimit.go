@@ -28,9 +28,8 @@ var (
 		"ListContainerInstances": ecsResourceRead, "DescribeContainerInstances": ecsResourceRead,
 		"DescribeTaskDefinition": ecsDefinition, "ListTaskDefinitions": ecsDefinition,
 		"ListServiceDeployments": ecsDeployment, "DescribeServiceDeployments": ecsDeployment,
-		"DescribeServiceRevisions":  {"ecs service revision", 50, 20},
-		"DescribeCapacityProviders": {"ecs capacity provider read", 50, 20},
-		"UpdateService":             {"ecs service modify", 50, 5},
+		"DescribeServiceRevisions": {"ecs service revision", 50, 20},
+		"UpdateService":            {"ecs service modify", 50, 5},
 	}
 )
 

@@ -127,7 +127,7 @@ func TestBalancerLeadsToItsGroups(t *testing.T) {
 
 func TestNetworkReads(t *testing.T) {
 	c, web := withWeb()
-	c.PrivateSubnets().DeleteNAT().DenyInbound(22)
+	c.PrivateSubnets().DeleteNAT().DenyInbound(22).AddEndpoints()
 	client, ctx := ec2Of(c), t.Context()
 	inVPC := []ec2types.Filter{{Name: new("vpc-id"), Values: []string{c.VPC()}}}
 	ofSubnet := []ec2types.Filter{{Name: new("association.subnet-id"), Values: c.PrivateSubnets().IDs()[:1]}}
@@ -143,7 +143,8 @@ func TestNetworkReads(t *testing.T) {
 	route := must(client.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{Filters: ofSubnet})).RouteTables[0].Routes[1]
 	nat := must(client.DescribeNatGateways(ctx, &ec2.DescribeNatGatewaysInput{Filter: inVPC})).NatGateways[0]
 	equal(t, "route", []string{*route.NatGatewayId, string(route.State), string(nat.State)}, []string{*nat.NatGatewayId, "blackhole", "deleted"})
-	equal(t, "endpoints", len(must(client.DescribeVpcEndpoints(ctx, &ec2.DescribeVpcEndpointsInput{Filters: inVPC})).VpcEndpoints), 0)
+	endpoints := must(client.DescribeVpcEndpoints(ctx, &ec2.DescribeVpcEndpointsInput{Filters: inVPC})).VpcEndpoints
+	equal(t, "endpoints", []any{*endpoints[0].ServiceName, *endpoints[0].PrivateDnsEnabled, len(endpoints[4].RouteTableIds)}, []any{"com.amazonaws.eu-west-1.ecr.api", true, 1})
 }
 
 func TestLimitsAndRefusals(t *testing.T) {

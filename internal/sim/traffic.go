@@ -27,24 +27,25 @@ func (t *traffic) add(o traffic) {
 }
 
 // vitals is how a service's targets have been doing since a time. The scheduler keeps a short
-// history of it, from which metrics for the past are worked out.
+// history of it, from which past metrics and log lines are worked out.
 type vitals struct {
 	since           time.Time
 	definition      *taskDefinition
 	group           *Group
+	checkPath       string
 	running         int
 	healthy, failed int
 	unreachable     bool // no target can be connected to
 	misrouted       bool // its rule sends the traffic to an empty group
 }
 
-const vitalsLimit = 500
+const vitalsLimit = 3000 // some six hours of a crash loop
 
 func (s *Service) recordVitals() {
 	d := s.live()
 	v := vitals{definition: d.definition, running: count(s.tasks, (*task).isRunning)}
 	if len(d.groups) > 0 {
-		v.group = d.groups[0]
+		v.group, v.checkPath = d.groups[0], d.groups[0].check.HealthCheckPath
 		for _, t := range v.group.current() {
 			if h := v.group.health(t); h == healthy {
 				v.healthy++
