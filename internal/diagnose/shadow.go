@@ -1,0 +1,112 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ecsmap/ecsmap/internal/route"
+	"github.com/ecsmap/ecsmap/internal/topology"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// shadowOf returns the first earlier rule that takes every request of a rule, or nil.
+func (d *diagnosis) shadowOf(rule *model.Rule) *model.Rule {
+	return d.shadows.get(rule.Listener, func() map[*model.Rule]*model.Rule {
+		shadows := map[*model.Rule]*model.Rule{}
+		rules := d.Rules.Get(rule.Listener).Value
+		for i, later := range rules {
+			for _, earlier := range rules[:i] {
+				if earlier.Priority != 0 && (later.Default || earlier.Priority < later.Priority) && route.Covers(earlier, later) {
+					shadows[later] = earlier
+					break
+				}
+			}
+		}
+		return shadows
+	})[rule]
+}
+
+func sameOutcome(a, b model.Action) bool {
+	groups := func(action model.Action) string {
+		return list(filter(action.Forwards, func(f model.Forward) bool { return f.Weight > 0 }))
+	}
+	lone := func(action model.Action) model.ID {
+		if served := filter(action.Forwards, func(f model.Forward) bool { return f.Weight > 0 }); len(served) == 1 {
+			return served[0].Group
+		}
+		return ""
+	}
+	if a.Type == "" || b.Type == "" || slices.ContainsFunc(slices.Concat(a.Forwards, b.Forwards), func(f model.Forward) bool { return !f.Group.Resolved() }) {
+		return true // for all that the file says
+	}
+	sameRedirect := a.Redirect == nil || b.Redirect == nil || *a.Redirect == *b.Redirect
+	return a.Type == b.Type && a.Status == b.Status && a.Authentication == b.Authentication && sameRedirect &&
+		(lone(a) != "" && lone(a) == lone(b) || groups(a) == groups(b))
+}
+
+func checkShadowedRoutes(c *check, p *pool) {
+	routes, known := c.routes(p.id)
+	served := slices.ContainsFunc(routes, c.reachable)
+	for _, r := range routes {
+		earlier := c.shadowOf(r.Rule)
+		if r.Weight == 0 || earlier == nil || sameOutcome(earlier.Action, r.Rule.Action) {
+			continue
+		}
+		cutOff := known && !served && p.service != nil && p.service.wantsTasks() && !c.servesElsewhere(p)
+		// Every listener must have a default, so one behind a catch-all matters only as a service's last way in.
+		if r.Rule.Default && !cutOff {
+			continue
+		}
+		f := c.reportShadow(r, earlier)
+		if cutOff {
+			f.Severity = model.SeverityError
+			f.note("so", "%s gets no requests", p.service.Label())
+		}
+	}
+}
+
+func (c *check) servesElsewhere(p *pool) bool {
+	return slices.ContainsFunc(p.service.pools, func(other *pool) bool {
+		return other != p && paired(p, other) && slices.ContainsFunc(c.RoutesTo(other.id), c.reachable)
+	})
+}
+
+// checkShadowedAnswers judges the rules that forward to no group, and so hurt no one service.
+func checkShadowedAnswers(c *check) {
+	c.eachListener(func(balancer *model.Balancer, listener *model.Listener) {
+		rules, _ := read(c, c.Rules, model.PartRules, listener.ID)
+		for _, rule := range rules {
+			if len(rule.Action.Forwards) > 0 || rule.Default {
+				continue
+			}
+			if earlier := c.shadowOf(rule); earlier != nil && !sameOutcome(earlier.Action, rule.Action) {
+				c.reportShadow(topology.Route{Balancer: balancer, Listener: listener, Rule: rule}, earlier)
+			}
+		}
+	})
+}
+
+func (c *check) reportShadow(r topology.Route, earlier *model.Rule) *finding {
+	f := c.fault(ruleResource(r), model.HopRule, "No request reaches %s of %s: %s takes them all first.",
+		route.Name(r.Rule), listenerName(r), route.Name(earlier))
+	f.key = string(r.Rule.ID)
+	f.at(r)
+	f.share(earlier.ID)
+	for _, rule := range []*model.Rule{earlier, r.Rule} {
+		f.note(route.Name(rule), "%s → %s", route.Describe(rule), route.DescribeAction(rule.Action))
+	}
+	if r.Rule.Default {
+		f.fix("Narrow the conditions of %s, or delete it.", route.Name(earlier))
+		return f
+	}
+	f.fix("Give %s a priority below %d, or narrow the conditions of %s.", route.Name(r.Rule), earlier.Priority, route.Name(earlier))
+	free := earlier.Priority - 1
+	for slices.ContainsFunc(c.Rules.Get(r.Rule.Listener).Value, func(rule *model.Rule) bool { return rule.Priority == free && free > 0 }) {
+		free--
+	}
+	if free > 0 {
+		f.Command = c.aws("elbv2", "set-rule-priorities", "--rule-priorities", fmt.Sprintf("RuleArn=%s,Priority=%d", r.Rule.ID, free))
+		f.Snippet = c.snippet(f.Resource, setting{"priority", "Priority", bare(free)})
+	}
+	return f
+}

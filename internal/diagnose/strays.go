@@ -1,0 +1,189 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/ecsmap/ecsmap/internal/topology"
+	"github.com/ecsmap/ecsmap/internal/wording"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// ownership sorts the targets of a group that are no task of the services which use it.
+type ownership struct {
+	stale   []*model.Target // nobody's, as far as is loaded
+	foreign []topology.Member
+	missing []model.Need // about the group's own users
+}
+
+func (d *diagnosis) ownershipOf(p *pool) *ownership {
+	return d.owners.get(p.id, func() *ownership {
+		o := &ownership{}
+		strays := d.membersOf(p).others
+		if len(strays) == 0 {
+			o.missing = d.unmet(needOf(model.PartTargets, p.id))
+			return o
+		}
+		owned := map[*model.Target]bool{}
+		for _, user := range d.UsersOf(p.id) {
+			m := d.membersOf(d.poolOf(user, p))
+			o.missing = append(o.missing, m.missing...)
+			for _, member := range m.own {
+				owned[member.Target] = true
+			}
+		}
+		for _, target := range strays {
+			if !owned[target] && !target.State.Leaving() {
+				d.sortStray(o, p.id, target)
+			}
+		}
+		return o
+	})
+}
+
+// poolOf returns another service's view of the same group; that service may be out of scope.
+func (d *diagnosis) poolOf(user *model.Service, p *pool) *pool {
+	if user == p.service.Service {
+		return p
+	}
+	return d.newPool(&service{Service: user}, p.id)
+}
+
+func (d *diagnosis) sortStray(o *ownership, id model.ID, target *model.Target) {
+	group, _ := d.Groups.Get(id).Get()
+	holder, held := d.HolderOf(target.Address)
+	if held && group != nil {
+		// Another VPC may use the same addresses.
+		subnet, ok := d.Subnets.Get(holder.Task.Subnet).Get()
+		held = !ok || subnet.VPC == group.VPC || group.VPC == "" || target.Zone == anyZone
+	}
+	switch {
+	case held && holder.Service != nil && !slices.Contains(d.UsersOf(id), holder.Service):
+		o.foreign = append(o.foreign, topology.Member{Address: target.Address, Target: target, Holder: holder})
+	case target.State == model.TargetInitial, target.Zone == anyZone && target.State == model.TargetHealthy:
+	case group != nil && misfit(group, target) != "":
+	default:
+		o.stale = append(o.stale, target)
+	}
+}
+
+// anyZone is the zone of a target outside the group's VPC.
+const anyZone = "all"
+
+// unreadTasks lists what keeps any task of the account from being located.
+func (d *diagnosis) unreadTasks() []model.Need {
+	return d.taskGaps.get(func() []model.Need {
+		gaps := slices.Clone(d.unreadServices())
+		for _, s := range d.Services.Values() {
+			gaps = append(gaps, d.unmet(needOf(model.PartTasks, s.ID))...)
+			for _, task := range d.Tasks.Get(s.ID).Value {
+				if task.Live() {
+					gaps = append(gaps, d.unlocated(s, task)...)
+				}
+			}
+		}
+		return gaps
+	})
+}
+
+// othersRuledOut reports whether every task of the account is known. Only the first subject to ask
+// wants all that is lacking, which keeps the cost linear.
+func (c *check) othersRuledOut() bool {
+	gaps := c.unreadTasks()
+	if c.widened {
+		gaps = gaps[:min(1, len(gaps))]
+	}
+	c.widened = true
+	return c.has(gaps...)
+}
+
+func (c *check) confirmStray(p *pool, target *model.Target, more ...model.Need) bool {
+	reread := append([]model.Need{needOf(model.PartTargets, p.id)}, more...)
+	for _, user := range c.UsersOf(p.id) {
+		reread = append(reread, needOf(model.PartServices, user.ID), needOf(model.PartTasks, user.ID))
+	}
+	return c.confirmed(string(p.id)+" "+target.Address.String(), reread...)
+}
+
+func checkStale(c *check, p *pool) {
+	if p.service == nil {
+		return
+	}
+	o := c.ownershipOf(p)
+	if !c.has(o.missing...) || len(o.stale) == 0 || !c.othersRuledOut() {
+		return
+	}
+	stale := filter(o.stale, func(target *model.Target) bool { return c.confirmStray(p, target) })
+	unconfirmed := len(stale) == 0
+	if unconfirmed {
+		stale = o.stale
+	}
+	f := c.fault(c.groupResource(p.id), model.HopTarget, "Target group %s has %s that %s to no task.",
+		c.groupName(p.id), count(len(stale), "target"), agree(len(stale), "belongs", "belong"))
+	f.unconfirmed = unconfirmed
+	f.note("has", "%s", listOf(stale, describeTarget))
+	f.note("tasks", "%s", listOf(c.membersOf(p).own, func(member topology.Member) string { return member.Address.String() }))
+	f.note("so", "requests can reach whatever has that address now, or gets it next")
+	c.offerDeregistration(f, p, stale)
+}
+
+func checkForeign(c *check, p *pool) {
+	if p.service == nil {
+		return
+	}
+	o := c.ownershipOf(p)
+	if !c.has(o.missing...) {
+		return
+	}
+	if len(o.stale) > 0 {
+		c.othersRuledOut()
+	}
+	if len(o.foreign) == 0 {
+		return
+	}
+	foreign := filter(o.foreign, func(member topology.Member) bool {
+		return c.confirmStray(p, member.Target, needOf(model.PartServices, member.Service.ID), needOf(model.PartTasks, member.Service.ID))
+	})
+	unconfirmed := len(foreign) == 0
+	if unconfirmed {
+		foreign = o.foreign
+	}
+	owners := listOf(foreign, func(member topology.Member) string { return member.Service.Label() })
+	f := c.fault(c.groupResource(p.id), model.HopTarget, "Target group %s points at %s of %s, which does not use it.",
+		c.groupName(p.id), count(len(foreign), "task"), owners)
+	f.unconfirmed = unconfirmed
+	var targets []*model.Target
+	for _, member := range foreign {
+		targets = append(targets, member.Target)
+	}
+	f.note("has", "%s", listOf(targets, describeTarget))
+	f.note("owner", "%s", listOf(foreign, func(member topology.Member) string {
+		return "task " + taskName(member.Task) + " of " + member.Service.Cluster.Short() + "/" + member.Service.Label()
+	}))
+	if slices.ContainsFunc(targets, func(target *model.Target) bool { return target.State == model.TargetHealthy }) {
+		f.note("so", "some requests for %s are answered by %s", p.service.Label(), owners)
+	} else {
+		f.Severity = model.SeverityWarning
+		f.note("so", "requests for %s reach %s as soon as it passes the check", p.service.Label(), owners)
+	}
+	c.offerDeregistration(f, p, targets)
+}
+
+func (c *check) offerDeregistration(f *finding, p *pool, targets []*model.Target) {
+	f.Place.Targets = addressesOf(targets)
+	f.share(p.id)
+	f.fix("Deregister %s, and remove whatever registered it: ECS never will.", list(f.Place.Targets))
+	f.Command = c.changeTargets("deregister-targets", p.id, f.Place.Targets)
+	f.Remedy = model.DeregisterRemedy{Group: p.id, Targets: f.Place.Targets}
+}
+
+func addressesOf(targets []*model.Target) []model.Address {
+	addresses := make([]model.Address, len(targets))
+	for i, target := range targets {
+		addresses[i] = target.Address
+	}
+	return sortAddresses(addresses)
+}
+
+func describeTarget(target *model.Target) string {
+	return target.Address.String() + " (" + wording.Health(target).Text + ")"
+}

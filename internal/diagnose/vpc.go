@@ -1,0 +1,132 @@
+package diagnose
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ecsmap/ecsmap/internal/reach"
+	"github.com/ecsmap/ecsmap/internal/wording"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// placed is a resource and the VPC that it is in.
+type placed struct {
+	model.Resource
+	vpc model.ID
+}
+
+func checkVPCs(c *check, s *service) {
+	for _, workload := range s.workloads() {
+		c.compareVPCs("", c.placeNetwork(workload.Network))
+	}
+	for _, p := range s.pools {
+		path := c.placeFront(p)
+		if !c.deliberatelyOutside(p) {
+			for _, binding := range p.bindings {
+				path = append(path, c.placeNetwork(binding.Workload().Network)...)
+			}
+		}
+		if !c.found(s.ID, vpcMismatch) {
+			c.compareVPCs(p.id, path)
+		}
+	}
+	if c.Source.Declared() || c.found(s.ID, vpcMismatch) {
+		return
+	}
+	if seen := c.seen(s, wording.OutsideVPC); len(seen) > 0 {
+		f := c.fault(s.resource(), model.HopGroup, "The tasks of %s are not in their target group's VPC.", s.Label())
+		c.quote(f, seen)
+		f.fix("Run the tasks in subnets of the group's VPC, or create the group again in theirs.")
+	}
+}
+
+// deliberatelyOutside reports whether the balancer is seen to reach the pool's IP targets anyway.
+func (c *check) deliberatelyOutside(p *pool) bool {
+	group, ok := c.Groups.Get(p.id).Get()
+	if !ok || group.Type != model.TargetIP || c.Source.Declared() {
+		return false
+	}
+	targets, loaded := c.targets(p.id)
+	return !loaded || slices.ContainsFunc(targets, func(t model.Target) bool { return t.State == model.TargetHealthy || t.Zone == anyZone })
+}
+
+func (c *check) placeFront(p *pool) []placed {
+	var path []placed
+	if group, ok := c.group(p.id); ok {
+		path = append(path, placed{resource(model.KindTargetGroup, group.Meta), group.VPC})
+	}
+	for _, balancer := range c.balancers(p) {
+		path = append(path, placed{resource(model.KindBalancer, balancer.Meta), balancer.VPC})
+		network := model.TaskNetwork{SecurityGroups: balancer.SecurityGroups}
+		for _, zone := range balancer.Zones {
+			if !balancer.VPC.Resolved() {
+				network.Subnets = append(network.Subnets, zone.Subnet)
+			}
+		}
+		path = append(path, c.placeNetwork(&network)...)
+	}
+	return path
+}
+
+func (c *check) placeNetwork(network *model.TaskNetwork) []placed {
+	if network == nil {
+		return nil
+	}
+	var path []placed
+	for _, id := range network.Subnets {
+		if subnet, ok := c.subnet(id); ok {
+			path = append(path, placed{model.Resource{Kind: model.KindSubnet, Meta: subnet.Meta}, subnet.VPC})
+		}
+	}
+	for _, id := range network.SecurityGroups {
+		if group, ok := read(c, c.SecurityGroups, model.PartSecurityGroups, id); ok {
+			path = append(path, placed{model.Resource{Kind: model.KindSecurityGroup, Meta: group.Meta}, group.VPC})
+		}
+	}
+	return path
+}
+
+func (c *check) compareVPCs(group model.ID, path []placed) {
+	path = slices.DeleteFunc(path, func(p placed) bool { return !p.vpc.Resolved() })
+	if !slices.ContainsFunc(path, func(p placed) bool { return p.vpc != path[0].vpc }) {
+		return
+	}
+	byVPC := map[model.ID][]placed{}
+	for _, p := range path {
+		byVPC[p.vpc] = append(byVPC[p.vpc], p)
+	}
+	// The VPC with most of the path is taken for the right one.
+	vpcs := slices.Sorted(maps.Keys(byVPC))
+	slices.SortStableFunc(vpcs, func(a, b model.ID) int { return len(byVPC[b]) - len(byVPC[a]) })
+	odd := slices.MinFunc(byVPC[vpcs[1]], func(a, b placed) int { return compareIDs(a.ID, b.ID) })
+	f := c.fault(resource(odd.Kind, odd.Meta), model.HopGroup, "The %s is in %s, but the rest of the path is in %s.",
+		odd.describe(), odd.vpc.Short(), vpcs[0].Short())
+	f.key, f.Place.Group = string(group), group
+	f.share(odd.ID)
+	for _, vpc := range vpcs {
+		f.note("has", "%s: %s", vpc.Short(), listOf(byVPC[vpc], placed.describe))
+	}
+	f.fix("Keep the whole path in one VPC: replace the %s with one in %s.", odd.describe(), vpcs[0].Short())
+	if odd.Kind != model.KindBalancer {
+		f.Snippet = c.snippet(odd.Resource, setting{"vpc_id", "VpcId", c.reference(c.vpcMeta(vpcs[0]), "id")})
+	}
+}
+
+func (d *diagnosis) vpcMeta(id model.ID) model.Meta {
+	if vpc, ok := d.VPCs.Get(id).Get(); ok {
+		return vpc.Meta
+	}
+	return model.Meta{ID: id}
+}
+
+func (p placed) describe() string {
+	switch p.Kind {
+	case model.KindTargetGroup:
+		return "target group " + p.Label()
+	case model.KindBalancer:
+		return "balancer " + p.Label()
+	case model.KindSecurityGroup:
+		return "security group " + reach.Name(p.Meta)
+	}
+	return "subnet " + reach.Name(p.Meta)
+}

@@ -1,0 +1,132 @@
+package reach
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// HTTPSPort is the port of every AWS service and image registry.
+const HTTPSPort = 443
+
+// Client is something in a subnet that calls out.
+type Client struct {
+	End
+	Public Answer // whether it has a public address
+}
+
+// Outbound takes HTTPS from a client to an AWS service of its region, named as endpoints name it
+// (such as "ecr.api"), or with no name to the internet.
+func (n *Network) Outbound(from Client, service string) Verdict {
+	if step := n.Open(Egress, from.End, model.ProtocolTCP, HTTPSPort); step.Answer == No {
+		return Verdict{explainFilter(step)}
+	}
+	subnet, ok := n.x.Subnets.Get(from.Subnet).Get()
+	if !ok || !subnet.CIDR.IsValid() && subnet.IPv6CIDR.IsValid() {
+		return Verdict{{Hop: Route, Answer: Unknown, Missing: n.lacking(model.PartSubnets, from.Subnet)}}
+	}
+	best := n.overInternet(from, subnet)
+	if service == "" {
+		return best
+	}
+	var doubts Verdict
+	var interfaces []Verdict
+	for _, endpoint := range n.endpoints[subnet.VPC] {
+		switch {
+		case !strings.HasSuffix(endpoint.Service, "."+service) || !endpoint.Available:
+		case endpoint.Gateway && n.routesTo(subnet, endpoint):
+			// The service's addresses are public ones, but the way to them is not.
+			return n.explained(Flow{From: from.End, To: End{Internet: true}})
+		case endpoint.Gateway:
+			doubts = append(doubts, n.gatewayDoubt(subnet)...)
+		case endpoint.PrivateDNS:
+			interfaces = append(interfaces, n.toEndpoint(from, endpoint))
+		case best.Answer() == No:
+			doubts = append(doubts, Step{Hop: Endpoint, Answer: Unknown, Resource: resource(model.KindEndpoint, endpoint.Meta),
+				Why: fmt.Sprintf("the %s endpoint %s has private DNS off", service, Name(endpoint.Meta))})
+		}
+	}
+	// Private DNS sends the service's name to the endpoint, whatever other way there is.
+	if interfaces != nil {
+		return slices.MaxFunc(interfaces, byAnswer)
+	}
+	if doubts = append(doubts, n.unlistedEndpoints(subnet)...); best.Answer() == No && doubts != nil {
+		return doubts
+	}
+	return best
+}
+
+func byAnswer(a, b Verdict) int { return int(a.Answer() - b.Answer()) }
+
+func (n *Network) routesTo(subnet *model.Subnet, endpoint *model.Endpoint) bool {
+	table := n.tableOf(subnet)
+	return table != nil && (slices.Contains(endpoint.RouteTables, table.ID) ||
+		slices.ContainsFunc(table.Routes, func(route model.Route) bool { return route.Target == endpoint.ID }))
+}
+
+func (n *Network) gatewayDoubt(subnet *model.Subnet) Verdict {
+	if n.tableOf(subnet) != nil && !n.x.Source.OpenWorld() {
+		return nil
+	}
+	return Verdict{{Hop: Route, Answer: Unknown, Missing: n.lacking(model.PartRouteTables, "")}}
+}
+
+// unlistedEndpoints is the doubt that a VPC has an endpoint which was not read. A file that creates
+// the VPC is taken to have its endpoints too.
+func (n *Network) unlistedEndpoints(subnet *model.Subnet) Verdict {
+	missing := n.lacking(model.PartEndpoints, "")
+	if vpc, ok := n.x.VPCs.Get(subnet.VPC).Get(); missing == nil || ok && n.x.Source.Declared() && vpc.Origin != (model.Origin{}) {
+		return nil
+	}
+	return Verdict{{Hop: Endpoint, Answer: Unknown, Missing: missing}}
+}
+
+func (n *Network) toEndpoint(from Client, endpoint *model.Endpoint) Verdict {
+	if len(endpoint.Subnets) == 0 {
+		return n.explained(Flow{From: from.End, To: End{Groups: endpoint.SecurityGroups}})
+	}
+	var verdicts []Verdict
+	for _, id := range slices.Sorted(slices.Values(endpoint.Subnets)) {
+		to, _ := n.Subnet(id, endpoint.SecurityGroups, false)
+		verdict := n.explained(Flow{From: from.End, To: to})
+		if verdict.Answer() == Yes {
+			return nil
+		}
+		verdicts = append(verdicts, verdict)
+	}
+	return slices.MaxFunc(verdicts, byAnswer)
+}
+
+// explained is Reach for HTTPS, with a reason on each security group that stops it.
+func (n *Network) explained(flow Flow) Verdict {
+	flow.Protocol, flow.Ports = model.ProtocolTCP, Port(HTTPSPort)
+	verdict := n.Reach(flow)
+	for i, step := range verdict {
+		verdict[i] = explainFilter(step)
+	}
+	return verdict
+}
+
+func explainFilter(step Step) Step {
+	switch {
+	case step.Answer == No && step.Hop == Egress:
+		step.Why = Name(step.Resource.Meta) + " does not let HTTPS out"
+	case step.Answer == No && step.Hop == Ingress:
+		step.Why = "the endpoint's group " + Name(step.Resource.Meta) + " does not let their HTTPS in"
+	}
+	return step
+}
+
+func (n *Network) overInternet(from Client, subnet *model.Subnet) Verdict {
+	verdict := n.explained(Flow{From: from.End, To: End{Internet: true}})
+	way := n.exitOf(subnet)
+	if way.via != model.ViaInternet {
+		return append(verdict, way.verdict...)
+	}
+	return verdict.then(Step{
+		Hop: PublicAddress, Answer: from.Public, Resource: resource(model.KindSubnet, subnet.Meta),
+		Why: "their subnet leads to an internet gateway, and they have no public address",
+	})
+}
