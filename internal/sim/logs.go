@@ -66,10 +66,11 @@ type logEventsOutput struct {
 func (c *Cloud) getLogEvents(q logQuery) (out logEventsOutput, err error) {
 	streams, err := c.streams(q.LogGroupName)
 	limit, limitErr := c.logLimit(q)
-	t := streams[q.LogStreamName]
 	if err = cmp.Or(err, limitErr); err != nil {
 		return out, err
-	} else if t == nil {
+	}
+	t := streams[q.LogStreamName]
+	if t == nil {
 		return out, wire.Errorf("ResourceNotFoundException", "The specified log stream does not exist.")
 	}
 	from, to, backward := q.StartTime, cmp.Or(q.EndTime, endOfTime), q.StartFromHead == nil || !*q.StartFromHead
@@ -107,7 +108,7 @@ func (c *Cloud) filterLogEvents(q logQuery) (out filterLogEventsOutput, err erro
 		return out, err
 	}
 	from, to, backward := q.StartTime, cmp.Or(q.EndTime, endOfTime)+1, q.StartFromHead != nil && !*q.StartFromHead
-	order := func(a, b string) int { return strings.Compare(a, b) }
+	order := strings.Compare
 	if backward {
 		order = func(a, b string) int { return strings.Compare(b, a) }
 	}

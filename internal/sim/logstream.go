@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -136,17 +137,18 @@ type logField struct {
 
 // say formats a line as the task's application does.
 func (t *task) say(at int64, level, message string, fields ...logField) string {
+	var line strings.Builder
 	if !t.definition().app.JSONLogs {
-		line := map[string]string{"info": "INFO  ", "warn": "WARN  "}[level] + message
+		fmt.Fprintf(&line, "%-5s %s", strings.ToUpper(level), message)
 		for _, f := range fields {
-			line += fmt.Sprintf(" %s=%v", f.key, f.value)
+			fmt.Fprintf(&line, " %s=%v", f.key, f.value)
 		}
-		return line
+		return line.String()
 	}
 	stamp := time.UnixMilli(at).Add(-t.service.c.clock.lead).UTC().Format("2006-01-02T15:04:05.000Z")
-	line := fmt.Sprintf(`{"time":%q,"level":%q,"msg":%q`, stamp, level, message)
+	fmt.Fprintf(&line, `{"time":%q,"level":%q,"msg":%q`, stamp, level, message)
 	for _, f := range fields {
-		line += fmt.Sprintf(",%q:%#v", f.key, f.value)
+		fmt.Fprintf(&line, ",%q:%#v", f.key, f.value)
 	}
-	return line + "}"
+	return line.String() + "}"
 }

@@ -87,7 +87,7 @@ func lastHour(t *testing.T, c *sim.Cloud, namespace, name string, dimensions ...
 func TestMetricsFollowTheServicesHistory(t *testing.T) {
 	c, web := withWeb()
 	_, balancer, _ := strings.Cut(c.Balancer("shop").ARN(), ":loadbalancer/")
-	group := web.Group().ARN()[strings.Index(web.Group().ARN(), "targetgroup/"):]
+	group := strings.Split(web.Group().ARN(), ":")[5]
 	const alb = "AWS/ApplicationELB"
 	equal(t, "502s while sound", len(lastHour(t, c, alb, "HTTPCode_ELB_502_Count", "LoadBalancer", balancer)), 0)
 
