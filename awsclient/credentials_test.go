@@ -1,0 +1,150 @@
+package awsclient
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/ecsmap/ecsmap/internal/sim"
+	"github.com/ecsmap/ecsmap/internal/sim/simtest"
+)
+
+// typist gives its MFA codes in order, and then none.
+type typist struct {
+	codes    []string
+	rejected []bool
+}
+
+func (p *typist) MFACode(_ context.Context, _, _ string, rejected bool) (string, error) {
+	if p.rejected = append(p.rejected, rejected); len(p.rejected) > len(p.codes) {
+		return "", io.EOF
+	}
+	return p.codes[len(p.rejected)-1], nil
+}
+
+func (*typist) RunHelper(ctx context.Context, _ string, run func(context.Context, io.Reader, io.Writer) error) error {
+	return run(ctx, nil, nil)
+}
+
+func TestOneMFACodeServesEveryRegion(t *testing.T) {
+	user := &typist{codes: []string{"000000", simtest.MFACode, simtest.MFACode}}
+	d := newDesk(t, user, "")
+	d.SignIn().RequireMFA(simtest.MFACode)
+	everywhere := func() {
+		var all sync.WaitGroup
+		for _, region := range []string{"eu-west-1", "us-east-1", "us-west-2", "eu-north-1"} {
+			client := d.client("mfa", region)
+			all.Go(func() { d.reaches(client, simtest.StagingAccount) })
+		}
+		all.Wait()
+	}
+	everywhere()
+	d.SignIn().ExpireCredentials()
+	everywhere()
+	if want := []bool{false, true, false}; !slices.Equal(user.rejected, want) {
+		t.Errorf("asked with rejected = %v, want %v", user.rejected, want)
+	}
+}
+
+func TestMFAWithNoCode(t *testing.T) {
+	d := newDesk(t, nil, "")
+	_ = d.refused(d.client("mfa", ""), "no terminal to ask on")
+	d = newDesk(t, &typist{}, "")
+	_ = d.refused(d.client("mfa", ""), "none was given")
+}
+
+func TestHelperOutputNeverReachesAMessage(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the helpers are shell commands")
+	}
+	const keys = `"Version":1,"AccessKeyId":"a","SecretAccessKey":"hunter2"`
+	for command, want := range map[string]string{
+		`echo '{` + keys + `}'`:                                     "",
+		`echo 'Welcome {` + keys + `}'`:                             "did not print credentials as JSON",
+		`echo '{` + keys + `,"Expiration":"hunter2"}'`:              "did not print credentials as JSON",
+		`echo '{` + keys + `,"Expiration":"2001-01-01T00:00:00Z"}'`: "gave credentials that have expired",
+		`echo hunter2 && echo hunter2 >&2 && exit 3`:                "failed (exit status 3)",
+		`no-such-helper hunter2`:                                    "names a program that was not found",
+	} {
+		d := newDesk(t, nil, "[profile helped]\nregion = eu-west-1\ncredential_process = "+command)
+		if client := d.client("helped", ""); want == "" {
+			d.reaches(client, d.AccountID())
+		} else if err := d.refused(client, want); strings.Contains(fmt.Sprintf("%+v", err), "hunter2") {
+			t.Errorf("%s: leaked in %v", command, err)
+		}
+	}
+}
+
+func TestPastedKeysAreUsedOnlyForTheSameAccount(t *testing.T) {
+	d := newDesk(t, nil, "")
+	var expired sync.Map
+	d.Intercept(func(call sim.Call) sim.Fault {
+		if _, ok := expired.Load(call.AccessKey); ok {
+			return sim.ExpiredToken
+		}
+		return sim.NoFault
+	})
+	paste := func(key string) {
+		d.WriteFile(".aws/credentials", "[keys]\naws_access_key_id = "+key+"\naws_secret_access_key = dummy\n")
+	}
+	client := d.client("keys", "")
+	d.reaches(client, d.AccountID())
+
+	expired.Store("dummy", true)
+	_ = d.refused(client, "have expired; put new keys in")
+	paste("fresh")
+	d.reaches(client, d.AccountID())
+
+	expired.Store("fresh", true)
+	paste(d.In(simtest.ToolsAccount, "eu-west-1").AccessKey())
+	_ = d.refused(client, "are now for account "+simtest.ToolsAccount)
+}
+
+func TestAContainersRole(t *testing.T) {
+	d := newDesk(t, nil, "")
+	_ = d.refused(d.client("", "eu-west-1"), "no AWS credentials were found; pass --profile with one of: chained, keys")
+
+	agent := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") == "pod-token" {
+			fmt.Fprint(w, `{"AccessKeyId":"a","SecretAccessKey":"b"}`)
+		}
+	}))
+	defer agent.Close()
+	t.Setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", agent.URL)
+	t.Setenv("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE", d.WriteFile("token", "pod-token\n"))
+	d.reaches(d.client("", "eu-west-1"), d.AccountID())
+
+	if trustedContainerEndpoint("http://example.invalid/credentials") {
+		t.Error("plain HTTP to any host is trusted")
+	}
+}
+
+func TestAReadOnlyAccountIsGuardedBeforeItsIDIsKnown(t *testing.T) {
+	d := newDesk(t, nil, "")
+	write := func(readOnly string) (sent bool, err error) {
+		client, err := New(t.Context(), Options{Profile: "keys", ReadOnlyAccount: func(id string) bool { return id == readOnly }})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = call(t.Context(), client, operation{service: ecsService, name: "UpdateService", writes: true},
+			func(context.Context, *struct{}, ...struct{}) (*struct{}, error) { sent = true; return &struct{}{}, nil }, nil)
+		return sent, err
+	}
+	if sent, err := write(d.AccountID()); sent || KindOf(err) != KindReadOnly {
+		t.Errorf("a read-only account: sent %v, %v", sent, err)
+	}
+	if sent, err := write(simtest.ToolsAccount); !sent || err != nil {
+		t.Errorf("another account: sent %v, %v", sent, err)
+	}
+	d.Intercept(func(sim.Call) sim.Fault { return sim.AccessDenied })
+	if sent, err := write(simtest.ToolsAccount); sent || KindOf(err) != KindReadOnly {
+		t.Errorf("an unknown account: sent %v, %v", sent, err)
+	}
+}
