@@ -11,12 +11,8 @@ import (
 	"github.com/ecsmap/ecsmap/internal/suggest"
 )
 
-// ExpandProfiles turns the values of --profile into names. With no value it gives one empty name,
+// expandProfiles turns the values of --profile into names. With no value it gives one empty name,
 // which stands for what the environment selects.
-func ExpandProfiles(values []string) ([]string, error) {
-	return expandProfiles(profiles.Load(), values)
-}
-
 func expandProfiles(files *profiles.Files, values []string) ([]string, error) {
 	known := files.Names()
 	return expand("--profile", values, func(value string) ([]string, error) {
