@@ -1,12 +1,13 @@
 package session
 
 import (
-	"errors"
 	"time"
 
 	"github.com/ecsmap/ecsmap/awsclient"
 	"github.com/ecsmap/ecsmap/internal/config"
 	"github.com/ecsmap/ecsmap/internal/declared"
+	"github.com/ecsmap/ecsmap/internal/diagnose"
+	"github.com/ecsmap/ecsmap/internal/iac"
 	"github.com/ecsmap/ecsmap/internal/sim"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/internal/watch"
@@ -16,6 +17,9 @@ import (
 // configure reads the settings. The demo looks the same everywhere, so it skips the config file.
 func (s *Session) configure() (err error) {
 	var rules []model.RuleID
+	for _, rule := range diagnose.Rules() {
+		rules = append(rules, rule.ID)
+	}
 	if !s.options.Demo {
 		if s.config, err = config.Load(config.Path(), rules); err != nil {
 			return err
@@ -25,13 +29,19 @@ func (s *Session) configure() (err error) {
 		return err
 	}
 	if len(s.options.IAC) > 0 {
-		err = errors.New("--iac is not built yet")
+		s.code, err = iac.LoadDeclared(s.options.IAC, s.options.Stdin)
 	}
 	return err
 }
 
 func (s *Session) diagnoser(code *declared.Code) func(*topology.Index, time.Time) *model.Report {
-	return func(*topology.Index, time.Time) *model.Report { return &model.Report{} }
+	mutes := make([]diagnose.Mute, len(s.config.Mutes))
+	for i, mute := range s.config.Mutes {
+		mutes[i] = diagnose.Mute(mute)
+	}
+	return func(x *topology.Index, now time.Time) *model.Report {
+		return diagnose.Run(x, diagnose.Options{Now: now, Mutes: mutes, Code: code})
+	}
 }
 
 // watch returns a watcher that reads nothing until it is resumed.
@@ -51,7 +61,24 @@ func (s *Session) openDemo() error {
 }
 
 func (s *Session) openFiles() error {
-	return errors.New("--from is not built yet")
+	inputs, err := iac.Load(s.options.From, s.options.Stdin, s.options.Parameters)
+	if err != nil {
+		return err
+	}
+	var accounts []*Account
+	for _, input := range inputs {
+		if s.options.Scope != (model.Scope{}) {
+			input.Snapshot.Scope = s.options.Scope
+		}
+		if input.Code == nil {
+			input.Code = s.code
+		}
+		source := input.Snapshot.Source
+		watcher := watch.Static(input.Snapshot, s.diagnoser(input.Code))
+		accounts = append(accounts, s.adopt(&Account{Profile: source.Profile, Region: source.Region, Watcher: watcher, Code: input.Code}))
+	}
+	s.showFixed(accounts...)
+	return nil
 }
 
 func (s *Session) showFixed(accounts ...*Account) {
