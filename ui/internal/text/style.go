@@ -53,5 +53,6 @@ const (
 	GlyphGood    = "✔"
 	GlyphUnknown = "?"
 	GlyphPending = "…"
+	GlyphStale   = "~"
 	GlyphIdle    = "·"
 )

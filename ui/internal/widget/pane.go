@@ -11,6 +11,7 @@ import (
 type Pane struct {
 	Title  text.Line  // top left
 	Note   text.Line  // top right; dropped where it does not fit
+	Status text.Line  // bottom left
 	Footer text.Line  // bottom right, such as a scroll position
 	Border text.Style // Plain draws it faint
 }
@@ -37,7 +38,7 @@ func (p Pane) Draw(body []text.Line, width, height int) []text.Line {
 		}
 		lines = append(lines, side.Append(line, side))
 	}
-	return append(lines, p.edge("╰", "╯", nil, p.Footer, width))
+	return append(lines, p.edge("╰", "╯", p.Status.Truncate(width-p.Footer.Width()-7), p.Footer, width))
 }
 
 func (p Pane) edge(first, last string, left, right text.Line, width int) text.Line {

@@ -1,0 +1,16 @@
+package ui
+
+import (
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
+)
+
+// extensions lists the features that are built on the explorer, in the order of their keys in the footer.
+func extensions() []screen.Extension {
+	return []screen.Extension{
+		// Actions.
+
+		// The rest of an incident.
+
+		// Profiles, regions and sign-in.
+	}
+}

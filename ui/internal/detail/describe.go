@@ -1,0 +1,125 @@
+package detail
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/goccy/go-yaml"
+
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+)
+
+// Describe lists all that is known of a row's resource, as YAML, under the AWS CLI command that
+// reads the same. Secrets cannot be marshalled, so none can show.
+func Describe(row screen.Row, width int) []text.Line {
+	d := &description{width: width}
+	if command := describeCommand(row); command != "" {
+		d.lines = text.Hang(text.New(text.Dim, "$ "), text.New(text.Accent, command), width)
+	}
+	view := row.View
+	switch row.Kind {
+	case model.KindCluster:
+		describe(d, "cluster", view.Clusters.Get(row.Cluster).Value)
+	case model.KindService:
+		service := *row.Service
+		service.Events = nil
+		describe(d, "service", &service)
+		describe(d, "task definition", view.TaskDefinitions.Get(service.TaskDefinition).Value)
+		if len(row.Service.Events) > 0 {
+			describe(d, "events", &row.Service.Events)
+		}
+	case model.KindTargetGroup:
+		describe(d, "target group", view.Groups.Get(row.Group).Value)
+		if attributes, ok := view.GroupAttributes.Get(row.Group).Get(); ok {
+			describe(d, "attributes", &attributes)
+		}
+	case model.KindTarget, model.KindTask:
+		describe(d, "target", row.Target)
+		describe(d, "task", row.Task)
+		if row.Task != nil {
+			describe(d, "task definition", view.TaskDefinitions.Get(row.Task.TaskDefinition).Value)
+		}
+	case model.KindBalancer:
+		describe(d, "load balancer", row.Balancer)
+	case model.KindListener:
+		describe(d, "listener", row.Listener)
+	case model.KindRule:
+		describe(d, "listener rule", row.Rule)
+	}
+	return d.lines
+}
+
+type description struct {
+	width int
+	lines []text.Line
+}
+
+var yamlKey = regexp.MustCompile(`^([ -]*)([^ :"']+:)( |$)`)
+
+func describe[T any](d *description, title string, value *T) {
+	if value == nil {
+		return
+	}
+	if len(d.lines) > 0 {
+		d.lines = append(d.lines, nil)
+	}
+	d.lines = append(d.lines, text.Heading(title, d.width))
+	document, err := json.Marshal(value)
+	if err == nil {
+		document, err = yaml.JSONToYAML(document)
+	}
+	if err != nil {
+		d.lines = append(d.lines, text.Paragraphs(text.Warn, "This cannot be shown: "+err.Error(), d.width)...)
+		return
+	}
+	for line := range strings.SplitSeq(strings.TrimSpace(string(document)), "\n") {
+		key := yamlKey.FindString(line)
+		rest := text.New(text.Plain, line[len(key):])
+		if line[len(key):] == "null" {
+			rest = text.New(text.Dim, model.Secret{}.String())
+		}
+		if text.Width(key) > d.width/2 {
+			d.lines = append(d.lines, text.New(text.Dim, key).Append(rest).Wrap(d.width)...)
+			continue
+		}
+		d.lines = append(d.lines, text.Hang(text.New(text.Dim, key), rest, d.width)...)
+	}
+}
+
+func describeCommand(row screen.Row) string {
+	id := string(row.ID())
+	var args []string
+	switch row.Kind {
+	case model.KindCluster:
+		args = []string{"ecs", "describe-clusters", "--clusters", row.Cluster.Short()}
+	case model.KindService:
+		args = []string{"ecs", "describe-services", "--cluster", row.Cluster.Short(), "--services", row.Service.Name}
+	case model.KindTask:
+		args = []string{"ecs", "describe-tasks", "--cluster", row.Cluster.Short(), "--tasks", row.Task.ID.Short()}
+	case model.KindTarget:
+		args = []string{"elbv2", "describe-target-health", "--target-group-arn", string(row.Group)}
+	case model.KindTargetGroup:
+		args = []string{"elbv2", "describe-target-groups", "--target-group-arns", id}
+	case model.KindBalancer:
+		args = []string{"elbv2", "describe-load-balancers", "--load-balancer-arns", id}
+	case model.KindListener:
+		args = []string{"elbv2", "describe-listeners", "--listener-arns", id}
+	case model.KindRule:
+		args = []string{"elbv2", "describe-rules", "--listener-arn", string(row.Rule.Listener)}
+	}
+	source := row.View.Source
+	if len(args) == 0 || source.Declared() {
+		return ""
+	}
+	if source.Region != "" {
+		args = append(args, "--region", source.Region)
+	}
+	if row.Account.Profile != "" && !row.Account.Demo {
+		args = append(args, "--profile", row.Account.Profile)
+	}
+	return "aws " + shellescape.QuoteCommand(args)
+}

@@ -1,0 +1,164 @@
+package detail
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+	"github.com/ecsmap/ecsmap/ui/internal/tree"
+)
+
+// facts adds what one would otherwise look up about the row's resource, under a heading if there is any.
+func (p *page) facts() {
+	n, own := p.Node, &page{Request: p.Request}
+	switch n.Kind {
+	case model.KindCluster:
+		own.cluster()
+	case model.KindService:
+		own.service(n.Service)
+	case model.KindTargetGroup:
+		own.group()
+	case model.KindTarget, model.KindTask:
+		own.member()
+	case model.KindBalancer:
+		own.balancer(n.Balancer)
+	case model.KindListener:
+		own.listener(n.Listener)
+	case model.KindRule:
+		own.rule(n.Rule)
+	}
+	if n.Role == tree.AccountRow {
+		own.fact("account", tree.Source{Account: n.Account, View: n.View}.AccountID(), n.Account.Region)
+		own.fact("identity", n.View.Identity.ARN)
+	}
+	if len(own.lines) > 0 {
+		p.section(cmp.Or(KindName(n.Kind), "account"))
+		p.add(own.lines...)
+	}
+}
+
+func (p *page) ago(at time.Time) string {
+	return when(!at.IsZero(), text.Age(p.Node.Now().Sub(at))+" ago")
+}
+
+func shortIDs(ids []model.ID) string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = id.Short()
+	}
+	return strings.Join(names, ", ")
+}
+
+func (p *page) cluster() {
+	view := p.Node.View
+	services, running, desired := view.ServicesIn(p.Node.Cluster), 0, 0
+	for _, service := range services {
+		running, desired = running+service.Running, desired+service.Desired
+	}
+	p.fact("holds", text.Count(len(services), "service"), when(!view.Source.Declared(), fmt.Sprintf("%d of %d tasks running", running, desired)))
+	if cluster, ok := view.Clusters.Get(p.Node.Cluster).Get(); ok {
+		p.fact("capacity", when(cluster.HostCount > 0, text.Count(cluster.HostCount, "instance")), strings.Join(cluster.CapacityProviders, ", "))
+		p.origin(cluster.Meta)
+	}
+}
+
+func (p *page) service(service *model.Service) {
+	view := p.Node.View
+	launch := cmp.Or(string(service.Launch), strings.Join(service.Providers, ", "))
+	if view.Source.Declared() {
+		p.fact("tasks", when(!service.Undetermined.Desired, fmt.Sprintf("%d desired", service.Desired)), launch)
+	} else {
+		p.fact("tasks", fmt.Sprintf("%d running of %d desired", service.Running, service.Desired),
+			when(service.Pending > 0, fmt.Sprintf("%d pending", service.Pending)), launch, when(service.Daemon, "daemon"))
+	}
+	p.definition(service.TaskDefinition)
+	if scaling, ok := view.Scaling.Get(service.ScalingID()).Get(); ok {
+		p.fact("scaling", fmt.Sprintf("%d to %d", scaling.Min, scaling.Max), when(scaling.SuspendedIn || scaling.SuspendedOut, "suspended"))
+	}
+	label := "deploy"
+	for _, deployment := range service.Deployments {
+		progress := when(len(service.Deployments) > 1, fmt.Sprintf("%d/%d tasks", deployment.Running, deployment.Desired))
+		state := cmp.Or(words(string(deployment.Rollout)), "active")
+		if !deployment.Primary {
+			state = "previous"
+		}
+		p.fact(label, tree.Revision(deployment.TaskDefinition), state, progress, p.ago(deployment.CreatedAt),
+			when(deployment.FailedTasks > 0, fmt.Sprintf("%d failed", deployment.FailedTasks)))
+		label = ""
+	}
+	if network := service.Network; network != nil {
+		p.fact("network", shortIDs(network.SecurityGroups), text.Count(len(network.Subnets), "subnet"), when(network.PublicIP, "public IP"))
+	}
+	p.origin(service.Meta)
+	label = "events"
+	for _, event := range service.Events[:min(len(service.Events), 3)] {
+		p.labelled(label, text.New(text.Dim, p.ago(event.At)+"  ").Add(text.Plain, strings.TrimPrefix(event.Message, "(service "+service.Name+") ")))
+		label = ""
+	}
+}
+
+func (p *page) definition(id model.ID) {
+	definition, ok := p.Node.View.TaskDefinitions.Get(id).Get()
+	if !ok {
+		p.fact("runs", id.Short())
+		return
+	}
+	p.fact("runs", id.Short(), string(definition.NetworkMode),
+		when(definition.CPU > 0, fmt.Sprintf("%g vCPU", float64(definition.CPU)/1024)), when(definition.Memory > 0, fmt.Sprintf("%d MiB", definition.Memory)))
+	var images []string
+	for _, container := range definition.Containers {
+		images = append(images, container.Image[strings.LastIndexByte(container.Image, '/')+1:])
+	}
+	p.fact("images", images...)
+}
+
+// words turns a constant such as IN_PROGRESS into words.
+func words(constant string) string { return strings.ToLower(strings.ReplaceAll(constant, "_", " ")) }
+
+func (p *page) member() {
+	n := p.Node
+	style := text.Bold
+	if n.Verdict.Faulty() {
+		style |= n.Verdict.Tone()
+	}
+	if target := n.Target; target != nil {
+		p.labelled("target", text.New(style, cmp.Or(string(target.State), "declared")).Add(text.Plain, "  "+n.Address.String()).
+			Add(text.Dim, when(target.Zone != "", "  "+target.Zone)))
+		p.fact("reason", cmp.Or(target.Description, target.Reason))
+		p.origin(model.Meta{Origin: target.Origin})
+	} else {
+		p.labelled("state", text.New(style, n.Condition()).Add(text.Plain, when(n.Address.ID != "", "  "+n.Address.String())))
+	}
+	if n.Task != nil {
+		p.task(n.Task)
+	} else if instance, ok := n.View.Instances.Get(model.ID(n.Address.ID)).Get(); ok {
+		p.fact("instance", instance.Name, instance.State, instance.PrivateIP)
+	}
+}
+
+func (p *page) task(task *model.Task) {
+	if !task.Live() || task.StopReason != "" {
+		p.fact("stopped", p.ago(task.StoppedAt), task.StopReason)
+	}
+	p.fact("task", task.ID.Short(), words(string(task.Status)), when(!task.StartedAt.IsZero(), "started "+p.ago(task.StartedAt)))
+	instance := ""
+	if host := p.Node.View.Host(task.Host); host != nil {
+		instance = string(host.Instance)
+	}
+	p.fact("where", task.Zone, task.IPv4, task.IPv6, instance, string(task.Launch))
+	p.definition(task.TaskDefinition)
+	label := "container"
+	for _, container := range task.Containers {
+		exit := ""
+		if container.ExitCode != nil {
+			exit = "exit " + strconv.Itoa(*container.ExitCode)
+		}
+		p.fact(label, container.Name, words(string(container.Status)), exit,
+			when(container.Health != model.ContainerUnchecked, words(string(container.Health))), container.Reason)
+		label = ""
+	}
+}

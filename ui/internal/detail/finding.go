@@ -1,0 +1,126 @@
+package detail
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+	"github.com/ecsmap/ecsmap/ui/internal/tree"
+)
+
+func (p *page) finding(cause *model.Finding) {
+	summary := text.New(text.Bold, cause.Summary)
+	if cause.Inferred {
+		summary = summary.Add(text.Dim, " (inferred)")
+	}
+	p.add(summary.Wrap(p.Width)...)
+	p.gap()
+	p.path(cause)
+	p.gap()
+	p.fact("muted", cause.MuteReason)
+	// In few lines the fix must not be pushed out of sight by long evidence.
+	if p.Compact {
+		p.fix(cause)
+	}
+	for _, evidence := range cause.Evidence {
+		p.fact(evidence.Label, evidence.Text)
+	}
+	p.consequences(cause)
+	p.gap()
+	if !p.Compact {
+		p.fix(cause)
+	}
+	p.origin(cause.Resource.Meta)
+	p.code("run", cause.Command)
+	p.code("code", cause.Snippet)
+}
+
+func (p *page) fix(cause *model.Finding) {
+	if cause.Fix != "" {
+		label := text.New(text.Good|text.Bold, "fix").Pad(labelColumn)
+		p.add(text.Hang(label, text.New(text.Plain, cause.Fix), p.Width)...)
+	}
+}
+
+// consequences folds the symptoms, and the other services that are hurt, under their cause.
+func (p *page) consequences(cause *model.Finding) {
+	label := "so"
+	for _, symptom := range p.Node.Diagnosis.SymptomsOf(cause) {
+		p.labelled(label, text.New(text.Plain, symptom.Summary).Add(text.Dim, " "+string(symptom.Rule)))
+		label = ""
+	}
+	problem := p.Node.Diagnosis.ProblemOf(cause)
+	if problem == nil {
+		return
+	}
+	var names []string
+	for _, finding := range problem.Findings {
+		if name := strings.TrimPrefix(finding.Cluster+"/"+finding.Service, "/"); finding.Service != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	if names = slices.Compact(names); len(names) > 1 {
+		p.labelled("hurts", text.New(text.Bold, text.Count(len(names), "service")).Add(text.Plain, ": "+some(names, 8)))
+	}
+}
+
+// code adds a command or a snippet, keeping its lines and their indentation.
+func (p *page) code(label, code string) {
+	if code == "" {
+		return
+	}
+	if strings.Contains(strings.TrimSpace(code), "\n") {
+		p.gap()
+	}
+	for line := range strings.SplitSeq(strings.TrimRight(code, "\n"), "\n") {
+		p.add(text.Labelled(label, labelColumn, text.New(text.Accent, line), p.Width)...)
+		label = ""
+	}
+}
+
+// origin says where code declares a resource: in the file on screen, or in one given with --iac.
+func (p *page) origin(meta model.Meta) {
+	origin := meta.Origin
+	if code := p.Node.Account.Code; code != nil && origin == (model.Origin{}) {
+		origin = code.Managed[meta.ID]
+	}
+	p.fact("declared", origin.Address, origin.File+when(origin.File != "" && origin.Line > 0, ":"+strconv.Itoa(origin.Line)))
+}
+
+const mostProblems = 20
+
+// problems lists those on or beneath the row, other than the one that leads.
+func (p *page) problems() {
+	diagnosis := p.Node.Diagnosis
+	problems := slices.DeleteFunc(p.Node.Problems(), func(problem *tree.Problem) bool { return problem == diagnosis.ProblemOf(p.Cause) })
+	if len(problems) == 0 {
+		return
+	}
+	if p.Cause != nil {
+		p.section("also here")
+	}
+	for _, problem := range problems[:min(len(problems), mostProblems)] {
+		first := p.Node.Causes[slices.IndexFunc(p.Node.Causes, func(f *model.Finding) bool { return diagnosis.ProblemOf(f) == problem })]
+		who := cmp.Or(first.Service, first.Resource.Label())
+		if others := len(problem.Findings) - 1; others > 0 {
+			who += " and " + text.Count(others, "other")
+		}
+		line := problem.Verdict.Glyph().Add(problem.Verdict.Tone(), " "+string(first.Rule)).Add(text.Dim, " on ").Add(text.Plain, who)
+		if p.Compact {
+			p.add(line.Add(text.Dim, "  "+first.Summary).Truncate(p.Width))
+			continue
+		}
+		if p.Cause == nil {
+			p.gap()
+		}
+		p.add(line.Truncate(p.Width))
+		p.add(text.Hang(text.Spaces(2), text.New(text.Dim, first.Summary), p.Width)...)
+	}
+	if more := len(problems) - mostProblems; more > 0 {
+		p.say(text.Dim, strconv.Itoa(more)+" more; press 3 for all.")
+	}
+}

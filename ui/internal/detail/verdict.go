@@ -1,0 +1,133 @@
+package detail
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+	"github.com/ecsmap/ecsmap/ui/internal/tree"
+)
+
+// verdict leads the page of a row that has no finding of its own.
+func (p *page) verdict() {
+	n := p.Node
+	if blind := n.Blindness(); blind != nil {
+		p.blindness(blind)
+		return
+	}
+	switch {
+	case n.Role == tree.AccountRow && n.View.Err != nil:
+		p.say(text.Bold, "This account cannot be read.")
+		p.say(text.Plain, n.View.Err.Error())
+		p.say(text.Dim, "Press r to try again.")
+	case n.Verdict.Faulty():
+		p.add(text.New(text.Bold, text.Count(len(n.Problems()), "problem")+" here.").Add(text.Dim, " Press n for the next."))
+	case n.Verdict == tree.Unknown:
+		p.unknown()
+	case n.Verdict == tree.Pending:
+		p.say(text.Bold, "Still being read; no verdict yet.")
+		p.say(text.Dim, "The row under the cursor is read first.")
+	case n.Verdict == tree.Stale:
+		p.say(text.Warn|text.Bold, "No fault was found, but this could not be read again.")
+		p.fact("reason", n.Gap.Reason)
+		p.say(text.Dim, "Press r to try again.")
+	case n.Verdict != tree.Idle:
+		p.say(text.Good, "No fault found in what was checked.")
+	case n.Role != tree.Resource:
+		p.say(text.Dim, strings.ToUpper(n.Name[:1])+n.Name[1:]+".")
+	}
+	if n.Role == tree.Resource && (n.Service != nil || n.Group != "") {
+		p.gap()
+		p.path(nil)
+	}
+}
+
+func (p *page) unknown() {
+	n := p.Node
+	if !n.HasGap() {
+		p.say(text.Bold, "Part of this could not be read, so there is no verdict.")
+		p.say(text.Dim, "Press 3 for what is missing, or r to try again.")
+		return
+	}
+	p.say(text.Bold, "No verdict: "+string(n.Gap.Part)+" could not be read.")
+	p.fact("reason", n.GapReason())
+	p.remedy(n.Gap.Status)
+}
+
+// remedy says what to do about a read that gave nothing.
+func (p *page) remedy(status model.Status) {
+	switch {
+	case p.Node.Account.Client == nil:
+		p.fact("next", "The file does not hold this. Add one that does with --from, or open the live account.")
+	case status.State == model.Denied:
+		p.fact("next", "Allow "+cmp.Or(status.Reason, "the read")+" to this role, then press r. `ecsmap iam-policy` prints all that is needed.")
+	default:
+		p.fact("next", "Press r to try again.")
+	}
+}
+
+func (p *page) blindness(blind *tree.Blindness) {
+	p.say(text.Bold, "Not checked: "+blind.Reason)
+	p.gap()
+	var parts, rules []string
+	for _, gap := range blind.Gaps {
+		parts = append(parts, string(gap.Part)+when(gap.ID != "", " of "+gap.ID.Short()))
+	}
+	for _, rule := range blind.Rules {
+		rules = append(rules, string(rule))
+	}
+	p.fact("unread", some(parts, 8))
+	p.fact("rules", strings.Join(rules, ", "))
+	state, reason, _ := strings.Cut(blind.Reason, ": ")
+	p.remedy(model.Status{State: model.State(state), Reason: reason})
+}
+
+// unchecked says what the row's verdict does not cover.
+func (p *page) unchecked() {
+	n := p.Node
+	if n.Role != tree.Resource || n.Kind != model.KindService && n.Kind != model.KindTargetGroup && n.Kind != model.KindBalancer {
+		return
+	}
+	rules := map[string][]string{}
+	var reasons []string
+	for _, unchecked := range n.Diagnosis.UncheckedOn(n.ID()) {
+		if rules[unchecked.Reason] == nil {
+			reasons = append(reasons, unchecked.Reason)
+		}
+		rules[unchecked.Reason] = append(rules[unchecked.Reason], string(unchecked.Rule))
+	}
+	var lines []text.Line
+	note := func(what, why string) {
+		lines = append(lines, text.Hang(text.New(text.Dim, "· "), text.New(text.Plain, what).Add(text.Dim, "  "+why), p.Width)...)
+	}
+	slices.Sort(reasons)
+	for _, reason := range reasons {
+		note(some(rules[reason], 4), reason)
+	}
+	for _, muted := range n.Diagnosis.MutedOn(n.ID()) {
+		note(string(muted.Rule), "muted: "+muted.MuteReason)
+	}
+	if what, why := p.unseen(); what != "" {
+		note(what, why)
+	}
+	if len(lines) > 0 {
+		p.section("not checked")
+		p.add(lines...)
+	}
+}
+
+// unseen names what no rule was even asked about.
+func (p *page) unseen() (what, why string) {
+	n := p.Node
+	switch {
+	case n.View.Source.Declared():
+		return "tasks, health and traffic", "code holds no live state"
+	case n.Kind == model.KindService && len(n.View.Bindings(n.Service.ID)) > 0:
+		if traffic := n.View.Traffic.Get(n.Service.ID); !traffic.Known() {
+			return "traffic", "metrics " + traffic.Explain()
+		}
+	}
+	return "", ""
+}

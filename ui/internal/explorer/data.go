@@ -1,0 +1,173 @@
+package explorer
+
+import (
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/ecsmap/ecsmap/internal/session"
+	"github.com/ecsmap/ecsmap/internal/watch"
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
+	"github.com/ecsmap/ecsmap/ui/internal/tree"
+)
+
+// built is a new forest, and the answer in it to the query that was waiting.
+type built struct {
+	forest *tree.Forest
+	answer answer
+}
+
+// Sync follows up whatever a message has changed: it tells the watchers what is in view, and starts
+// to build rows from newer data. The host calls it after every message.
+func (e *Explorer) Sync() tea.Cmd {
+	return tea.Batch(e.rebuild(), e.tell())
+}
+
+// rebuild runs one build at a time, so that a burst of views costs two builds and not one each.
+func (e *Explorer) rebuild() tea.Cmd {
+	if e.building || !e.outdated {
+		return nil
+	}
+	e.building, e.outdated = true, false
+	sources, query := e.sources(), e.query
+	return func() tea.Msg {
+		forest := tree.Build(sources)
+		return built{forest, resolve(forest, query)}
+	}
+}
+
+func (e *Explorer) sources() []tree.Source {
+	var sources []tree.Source
+	for _, account := range e.host.Session().Accounts() {
+		sources = append(sources, tree.Source{Account: account, View: account.Watcher.View()})
+	}
+	return sources
+}
+
+func sameAccounts(a, b []tree.Source) bool {
+	return slices.EqualFunc(a, b, func(a, b tree.Source) bool { return a.Account == b.Account })
+}
+
+// Prime shows which accounts are open, without their rows, which follow as soon as they are built.
+// It is for the first frame, and for the moment of a switch, when the old rows must go at once.
+func (e *Explorer) Prime() {
+	sources := e.sources()
+	if sameAccounts(sources, e.forest.Sources) {
+		return
+	}
+	e.forest, e.rows = tree.Loading(sources), nil
+	e.list.SetLen(0)
+	e.moved, e.marks, e.chosen, e.outdated = false, nil, "", true
+}
+
+func (e *Explorer) adopt(next built) {
+	if !sameAccounts(next.forest.Sources, e.forest.Sources) {
+		return // of accounts that have since been left
+	}
+	loading, path := !e.forest.Totals.Settled, pathOf(e.current())
+	e.forest = next.forest
+	if loading && !e.moved {
+		e.outline.Rank(e.forest)
+	}
+	e.relist(path)
+	e.dropLostMarks()
+	if e.query != "" && next.answer.query == e.query {
+		e.land(next.answer)
+	}
+	if !e.moved && e.query == "" {
+		e.followWorst(loading)
+	}
+}
+
+// followWorst keeps an untouched cursor on the worst problem. Once all is loaded someone is
+// probably reading, so only a graver problem takes the cursor away.
+func (e *Explorer) followWorst(loading bool) {
+	if len(e.forest.Problems) == 0 || !e.forest.Problems[0].Verdict.Faulty() {
+		if loading {
+			e.list.Select(0)
+		}
+		return
+	}
+	worst := e.forest.Problems[0]
+	if here := e.problemIndex(); loading || here < 0 || e.forest.Problems[here].Verdict < worst.Verdict {
+		e.outline.Rank(e.forest)
+		e.list.ScrollTo(0)
+		e.showProblem(worst)
+	}
+}
+
+// told is what the watchers and the extensions last heard of the cursor.
+type told struct {
+	row   tree.Key
+	focus map[*session.Account]watch.Focus
+}
+
+func (e *Explorer) tell() tea.Cmd {
+	focus := e.focus()
+	for _, source := range e.forest.Sources {
+		now, before := focus[source.Account], e.told.focus[source.Account]
+		if now.Subject != before.Subject || !slices.Equal(now.Visible, before.Visible) {
+			source.Account.Watcher.Focus(now)
+		}
+	}
+	e.told.focus = focus
+	if n := e.current(); n != nil && n.Key != e.told.row {
+		e.told.row = n.Key
+		e.detail.ScrollTo(0)
+		return func() tea.Msg { return screen.Moved{} }
+	}
+	return nil
+}
+
+func (e *Explorer) focus() map[*session.Account]watch.Focus {
+	all := map[*session.Account]watch.Focus{}
+	for _, row := range e.visible() {
+		focus, subject := all[row.Account], subjectOf(row.Node)
+		if subject == "" {
+			continue
+		}
+		if !slices.Contains(focus.Visible, subject) {
+			focus.Visible = append(focus.Visible, subject)
+		}
+		if row.Node == e.current() {
+			focus.Subject = subject
+		}
+		all[row.Account] = focus
+	}
+	return all
+}
+
+// subjectOf returns the service, group or balancer whose reads a row shows.
+func subjectOf(n *tree.Node) model.ID {
+	switch {
+	case n.Service != nil:
+		return n.Service.ID
+	case n.Group != "":
+		return n.Group
+	case n.Rule != nil && len(n.Rule.Action.Forwards) > 0:
+		return n.Rule.Action.Forwards[0].Group
+	case n.Balancer != nil:
+		return n.Balancer.ID
+	case n.Gap.Part == model.PartServices:
+		return n.Gap.ID
+	}
+	return ""
+}
+
+func (e *Explorer) visible() []tree.Shown {
+	from, to := e.list.Window(e.layout.rows())
+	return e.rows[from:to]
+}
+
+// Oldest returns when the oldest data in view was read, or the zero time if there is none.
+func (e *Explorer) Oldest() time.Time {
+	var oldest time.Time
+	for _, row := range e.visible() {
+		if !row.ReadAt.IsZero() && (oldest.IsZero() || row.ReadAt.Before(oldest)) {
+			oldest = row.ReadAt
+		}
+	}
+	return oldest
+}

@@ -1,0 +1,60 @@
+package explorer
+
+import (
+	"strconv"
+
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+	"github.com/ecsmap/ecsmap/ui/internal/tree"
+)
+
+// notice stands in for an empty list: why it is empty, and what to do next.
+type notice struct {
+	verdict           tree.Verdict
+	title, body, next string
+}
+
+func (e *Explorer) emptiness() notice {
+	sources, totals := e.forest.Sources, e.forest.Totals
+	if len(sources) == 0 {
+		return notice{tree.Idle, "No account is open.", "", "Press ctrl+p to choose a profile, or q to quit."}
+	}
+	view := sources[0].View
+	aboutProblems := e.outline.ProblemsOnly || e.root == tree.Problems
+	switch {
+	case e.outline.Filter != "":
+		return notice{tree.Idle, "No row matches " + strconv.Quote(e.outline.Filter) + ".", "", "Press esc to drop the filter."}
+	case view.Err != nil:
+		return notice{tree.Unknown, "This account cannot be read.", view.Err.Error(), "Press r to try again, ctrl+p for another profile, or q to quit."}
+	case !totals.Settled && aboutProblems:
+		return notice{tree.Pending, "No problem so far; still reading.", "", "Problems appear here as they are found."}
+	case !totals.Settled:
+		return notice{tree.Pending, "Reading " + sources[0].Name() + ".", "", "Rows appear as they arrive."}
+	case e.outline.ProblemsOnly:
+		return notice{tree.Good, "No fault found in what was checked.", "", "Press p to show all rows."}
+	case aboutProblems:
+		return notice{tree.Good, "No fault found in what was checked.", "", "Press 1 for the services."}
+	case e.root == tree.Front:
+		return notice{tree.Idle, "There is no load balancer or target group here.", "", "Press 1 for the services."}
+	case len(e.forest.Top(tree.Front).Children()) > 0:
+		return notice{tree.Idle, "There is no ECS service here.", "", "Press 2 for the load balancers and target groups."}
+	case sources[0].Account.Client == nil:
+		return notice{tree.Idle, "The file holds no ECS service or load balancer.", "", "Press q to quit."}
+	}
+	return notice{tree.Idle, "There is no ECS cluster in " + sources[0].Name() + ".", "", "Press ctrl+r for another region, or ctrl+p for another profile."}
+}
+
+// draw puts the notice in the middle of a pane.
+func (n notice) draw(width, height int) []text.Line {
+	wrap := min(width, 70)
+	lines := text.Hang(n.verdict.Glyph().Add(text.Plain, " "), text.New(text.Bold, n.title), wrap)
+	paragraph := func(style text.Style, words string) {
+		if words != "" {
+			lines = append(lines, nil)
+			lines = append(lines, text.Beside([]text.Line{text.Spaces(2)}, text.Paragraphs(style, words, wrap-2))...)
+		}
+	}
+	paragraph(text.Plain, n.body)
+	paragraph(text.Dim, n.next)
+	margin := []text.Line{text.Spaces((width - text.Widest(lines)) / 2)}
+	return append(make([]text.Line, max(height-len(lines), 0)*2/5), text.Beside(margin, lines)...)
+}

@@ -1,0 +1,72 @@
+package screen
+
+import (
+	"time"
+
+	"github.com/ecsmap/ecsmap/internal/session"
+	"github.com/ecsmap/ecsmap/internal/watch"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// Row is a row of the explorer, with the resources on the way to it. What does not apply is zero.
+type Row struct {
+	// Account and View are nil only while no account is open.
+	Account *session.Account
+	View    *watch.View
+
+	// Kind says which field the row itself stands for. It is empty on an account, a heading or a note.
+	Kind     model.ResourceKind
+	Name     string
+	Cluster  model.ID
+	Service  *model.Service
+	Balancer *model.Balancer
+	Listener *model.Listener
+	Rule     *model.Rule
+	Group    model.ID // which may be missing, or not loaded
+	Target   *model.Target
+	Task     *model.Task
+	// Address is the target's, or the one that a task would be registered at.
+	Address model.Address
+}
+
+// ID returns the ARN or other id of the row's own resource; for a target, its IP or instance id.
+func (r Row) ID() model.ID {
+	switch r.Kind {
+	case model.KindCluster:
+		return r.Cluster
+	case model.KindService:
+		return r.Service.ID
+	case model.KindBalancer:
+		return r.Balancer.ID
+	case model.KindListener:
+		return r.Listener.ID
+	case model.KindRule:
+		return r.Rule.ID
+	case model.KindTargetGroup:
+		return r.Group
+	case model.KindTarget:
+		return model.ID(r.Address.ID)
+	case model.KindTask:
+		return r.Task.ID
+	}
+	return ""
+}
+
+// Now is the time to count ages from: the clock's, or for a file the time that it was taken.
+func (r Row) Now() time.Time {
+	if r.Account != nil && r.Account.Client == nil && !r.View.At.IsZero() {
+		return r.View.At
+	}
+	return time.Now()
+}
+
+// Selection is what the explorer's keys act on.
+type Selection struct {
+	Row
+	// Finding is the one that leads the detail pane, or nil. It is a root cause.
+	Finding *model.Finding
+	// Findings holds every finding that bears on the row: each cause, then its symptoms.
+	Findings []*model.Finding
+	// Marked holds the rows that were marked with space, in the order of marking.
+	Marked []Row
+}

@@ -1,0 +1,156 @@
+package tree
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ecsmap/ecsmap/internal/session"
+	"github.com/ecsmap/ecsmap/internal/watch"
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+)
+
+// Root is one of the ways to walk the same accounts.
+type Root uint8
+
+// The roots.
+const (
+	Services Root = iota // cluster → service → group → target
+	Front                // balancer → listener → rule → group → service
+	Problems             // cause → service
+
+	// Roots is the number of roots.
+	Roots = iota
+)
+
+func (r Root) String() string { return [...]string{"services", "front", "problems"}[r] }
+
+// Source is an account and one view of it.
+type Source struct {
+	Account *session.Account
+	View    *watch.View
+}
+
+// Totals is what the header counts, over all accounts.
+type Totals struct {
+	Errors, Warnings int // problems, not findings
+	Unknown, Muted   int
+	Checked, Total   int
+	Settled          bool
+}
+
+// Forest is every root, for one view of each account.
+type Forest struct {
+	Sources  []Source
+	Problems []*Problem // worst first
+	Totals   Totals
+
+	tops      [Roots]*Node
+	diagnoses []*Diagnosis // one for each source
+	nameWidth [Roots]int
+}
+
+// Loading returns a forest that knows its accounts, but has no rows yet.
+func Loading(sources []Source) *Forest {
+	f := &Forest{Sources: sources}
+	for root := range f.tops {
+		f.tops[root] = &Node{Key: Key(root), Depth: -1}
+	}
+	return f
+}
+
+// Build arranges views as rows, in time linear in the number of services, rules and findings.
+func Build(sources []Source) *Forest {
+	f := Loading(sources)
+	f.Totals.Settled = len(sources) > 0
+	namesakes := map[string]int{}
+	for _, source := range sources {
+		diagnosis := diagnosisOf(source.View.Snapshot, source.View.Report)
+		id := source.Account.Profile + " " + source.Account.Region
+		namesakes[id]++
+		id += " " + strconv.Itoa(namesakes[id])
+		// The front takes on the verdicts of services, and problems link to both.
+		for root, plant := range [Roots]func(*Node){plantServices, plantFront, plantProblems} {
+			account := f.addAccount(Root(root), id, source, diagnosis)
+			plant(account)
+			account.rollUp()
+			if source.View.Err != nil {
+				account.Verdict = max(account.Verdict, Unknown)
+			}
+			f.measure(Root(root), account)
+		}
+		f.count(source.View, diagnosis)
+	}
+	slices.SortStableFunc(f.Problems, worstFirst)
+	return f
+}
+
+// addAccount adds the row that an account's rows hang from. A lone account's own row is not shown.
+func (f *Forest) addAccount(root Root, id string, source Source, diagnosis *Diagnosis) *Node {
+	account := f.tops[root].add("", id, "")
+	account.Row = screen.Row{Account: source.Account, View: source.View, Name: source.Name()}
+	account.Role, account.Diagnosis, account.open = AccountRow, diagnosis, true
+	if len(f.Sources) == 1 {
+		account.Depth, f.tops[root] = -1, account
+	}
+	return account
+}
+
+func (f *Forest) count(view *watch.View, diagnosis *Diagnosis) {
+	f.diagnoses = append(f.diagnoses, diagnosis)
+	f.Problems = append(f.Problems, diagnosis.Problems...)
+	totals := &f.Totals
+	for _, problem := range diagnosis.Problems {
+		switch problem.Verdict {
+		case Error:
+			totals.Errors++
+		case Warning:
+			totals.Warnings++
+		}
+	}
+	totals.Unknown += len(diagnosis.Blind)
+	if view.Err != nil && len(diagnosis.Blind) == 0 {
+		totals.Unknown++
+	}
+	totals.Muted += len(diagnosis.report.Muted)
+	totals.Checked += view.Checked
+	totals.Total += view.Total
+	totals.Settled = totals.Settled && (view.Settled || view.Err != nil)
+}
+
+func (f *Forest) measure(root Root, n *Node) {
+	if n.Depth >= 0 && n.Role != Note {
+		f.nameWidth[root] = max(f.nameWidth[root], n.indent()+text.Width(n.Name))
+	}
+	for _, child := range n.children {
+		f.measure(root, child)
+	}
+}
+
+// Top returns the hidden row that a root's rows hang from.
+func (f *Forest) Top(root Root) *Node { return f.tops[root] }
+
+// Name is what an account is called in a list of several.
+func (s Source) Name() string {
+	from := s.View.Source
+	who := cmp.Or(s.Account.Profile, s.AccountID(), s.Files())
+	return strings.Trim(who+" · "+cmp.Or(s.Account.Region, from.Region), " ·")
+}
+
+// AccountID is the twelve digits, once they are known.
+func (s Source) AccountID() string { return cmp.Or(s.View.Identity.Account, s.Account.ID()) }
+
+// Files names the files that the view was read from, if any.
+func (s Source) Files() string {
+	files := s.View.Source.Files
+	switch len(files) {
+	case 0:
+		return ""
+	case 1:
+		return filepath.Base(files[0])
+	}
+	return filepath.Base(files[0]) + " +" + strconv.Itoa(len(files)-1)
+}

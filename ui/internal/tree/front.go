@@ -1,0 +1,207 @@
+package tree
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ecsmap/ecsmap/model"
+)
+
+func plantFront(account *Node) {
+	view := account.View
+	if view.Scope == (model.Scope{}) {
+		account.addUnread(model.Need{Part: model.PartBalancers})
+	}
+	balancers := view.Balancers.Values()
+	slices.SortStableFunc(balancers, func(a, b *model.Balancer) int { return cmp.Compare(a.Name, b.Name) })
+	for _, balancer := range balancers {
+		if view.Scope == (model.Scope{}) || view.Listeners.Get(balancer.ID).State != model.NotLoaded {
+			account.addBalancer(balancer)
+		}
+	}
+	if view.Source.OpenWorld() {
+		plantElsewhere(account)
+	}
+	plantUnrouted(account)
+}
+
+// plantElsewhere adds the listeners and rules that a file hangs on balancers and listeners of another.
+func plantElsewhere(account *Node) {
+	view, rows := account.View, account.Diagnosis.front
+	for _, id := range slices.Sorted(maps.Keys(view.Listeners.Items)) {
+		if rows[id] == nil && len(view.Listeners.Get(id).Value) > 0 {
+			account.addBalancer(&model.Balancer{Meta: model.Meta{ID: id}})
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(view.Rules.Items)) {
+		if rows[id] == nil && len(view.Rules.Get(id).Value) > 0 {
+			account.addListener(&model.Listener{Meta: model.Meta{ID: id}})
+		}
+	}
+}
+
+func plantUnrouted(account *Node) {
+	view := account.View
+	var heading *Node
+	groups := view.Groups.Values()
+	slices.SortStableFunc(groups, func(a, b *model.TargetGroup) int { return cmp.Compare(a.Name, b.Name) })
+	for _, group := range groups {
+		// A group that names a balancer whose rules are still to come is not yet known to be here.
+		unread := func(need model.Need) bool { return view.Status(need).State == model.NotLoaded }
+		if account.Diagnosis.front[group.ID] != nil || !view.Source.OpenWorld() && slices.ContainsFunc(view.RoutingNeeds(group.ID), unread) {
+			continue
+		}
+		if heading == nil {
+			heading = account.addHeading("other target groups")
+			heading.open = true
+		}
+		heading.addFrontGroup(group.ID)
+	}
+	if heading != nil {
+		heading.rollUp()
+	}
+}
+
+func (n *Node) addBalancer(balancer *model.Balancer) {
+	row := n.add(model.KindBalancer, string(balancer.ID), balancer.Label())
+	row.Balancer, row.open = balancer, true
+	row.Diagnosis.front[balancer.ID] = row
+	need := model.Need{Part: model.PartListeners, ID: balancer.ID}
+	row.needs(need)
+	row.awaits(balancer.ID)
+	listeners := slices.SortedStableFunc(slices.Values(n.View.Listeners.Get(balancer.ID).Value),
+		func(a, b *model.Listener) int { return cmp.Compare(a.Port, b.Port) })
+	for _, listener := range listeners {
+		row.addListener(listener)
+	}
+	if !row.addUnread(need) && len(listeners) == 0 {
+		row.addNote("no listeners")
+	}
+	row.bears(row.Diagnosis.placed[balancer.ID], nil)
+	row.rollUp()
+}
+
+func (n *Node) addListener(listener *model.Listener) {
+	row := n.add(model.KindListener, string(listener.ID), ListenerName(listener))
+	row.Listener, row.open = listener, true
+	row.Diagnosis.front[listener.ID] = row
+	need := model.Need{Part: model.PartRules, ID: listener.ID}
+	row.shows(need)
+	row.awaits(listener.Balancer)
+	row.addUnread(need)
+	for _, rule := range n.View.Rules.Get(listener.ID).Value {
+		row.addRule(rule)
+	}
+	row.bears(row.Diagnosis.placed[listener.ID], nil)
+	row.rollUp()
+}
+
+func (n *Node) addRule(rule *model.Rule) {
+	row := n.add(model.KindRule, "rule "+string(rule.ID), RuleName(rule))
+	row.Rule = rule
+	if row.Diagnosis.front[rule.ID] == nil {
+		row.Diagnosis.front[rule.ID] = row
+	}
+	for _, forward := range rule.Action.Forwards {
+		if row.Child(row.Key.child(string(forward.Group))) != nil {
+			continue
+		}
+		if group := row.addFrontGroup(forward.Group); forward.Weight > 0 {
+			row.takeOn(group)
+		}
+	}
+	row.bears(row.Diagnosis.placed[rule.ID], func(f *model.Finding) bool { return f.Place.Rule == rule.ID })
+}
+
+func (n *Node) addFrontGroup(id model.ID) *Node {
+	row := n.addGroup(id)
+	row.open, row.grow = n.Rule != nil, growFrontGroup
+	if row.Diagnosis.front[id] == nil {
+		row.Diagnosis.front[id] = row
+	}
+	row.awaits(id)
+	row.bears(row.Diagnosis.placed[id], row.onTheWay)
+	for _, service := range n.View.UsersOf(id) {
+		row.awaits(service.ID)
+		row.bears(row.Diagnosis.placed[service.ID], row.onTheWay)
+	}
+	row.doubtIfUnserved()
+	return row
+}
+
+// onTheWay leaves out the faults of other routes and other groups of the same service.
+func (n *Node) onTheWay(f *model.Finding) bool {
+	if f.Place.Group != "" && f.Place.Group != n.Group && f.Hop != model.HopTask && f.Hop != model.HopOutbound {
+		return false
+	}
+	switch {
+	case n.Rule == nil:
+		return true
+	case f.Hop == model.HopListener:
+		return f.Place.Listener == "" || f.Place.Listener == n.Listener.ID
+	case f.Hop == model.HopRule:
+		return f.Place.Rule == "" || f.Place.Rule == n.Rule.ID
+	}
+	return true
+}
+
+func growFrontGroup(group *Node) {
+	users := group.View.UsersOf(group.Group)
+	for _, service := range users {
+		row := group.addService(service)
+		row.bears(row.Diagnosis.placed[service.ID], row.onTheWay)
+	}
+	if len(users) == 0 {
+		group.addMembers()
+	}
+}
+
+// ListenerName is a listener's protocol and port.
+func ListenerName(listener *model.Listener) string {
+	if listener.Port == 0 {
+		return listener.Label()
+	}
+	return strings.TrimSpace(string(listener.Protocol) + " :" + strconv.Itoa(listener.Port))
+}
+
+// RuleName is what a rule matches, in short.
+func RuleName(rule *model.Rule) string {
+	var host, path string
+	var others []string
+	for _, condition := range rule.Conditions {
+		switch condition.Field {
+		case model.HostHeader:
+			host = firstOf(condition)
+		case model.PathPattern:
+			path = firstOf(condition)
+		case model.HTTPHeader:
+			others = append(others, condition.Header+":")
+		case model.QueryString:
+			others = append(others, "?query")
+		default:
+			others = append(others, firstOf(condition))
+		}
+	}
+	if strings.Contains(host, " ") || !strings.HasPrefix(path, "/") {
+		host += " "
+	}
+	name := strings.TrimSpace(strings.TrimSpace(host+path) + " " + strings.Join(others, " "))
+	if rule.Default {
+		return "default"
+	}
+	return cmp.Or(name, rule.Label())
+}
+
+func firstOf(condition model.Condition) string {
+	values := slices.Concat(condition.Values, condition.Regexes)
+	switch len(values) {
+	case 0:
+		return "(" + string(condition.Field) + ")"
+	case 1:
+		return values[0]
+	}
+	return values[0] + " +" + strconv.Itoa(len(values)-1)
+}

@@ -1,0 +1,125 @@
+package tree
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+
+	"github.com/ecsmap/ecsmap/internal/topology"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// addMembers adds the targets of the row's group, and the tasks of its service that have none.
+func (n *Node) addMembers() {
+	var service model.ID
+	if n.Service != nil {
+		service = n.Service.ID
+	}
+	members := n.View.Members(service, n.Group)
+	slices.SortStableFunc(members, func(a, b topology.Member) int { return compareAddresses(a.Address, b.Address) })
+	missing := n.View.Groups.Get(n.Group).State == model.Absent
+	unread := !missing && n.addUnread(model.Need{Part: model.PartTargets, ID: n.Group})
+	for _, member := range members {
+		n.addMember(member)
+	}
+	switch {
+	case len(members) > 0 || unread || missing:
+	case !n.View.Source.Declared():
+		n.addNote("no targets")
+	case n.Service != nil:
+		n.addNote("ECS registers the tasks once this is applied")
+	default:
+		n.addNote("no target in this file")
+	}
+}
+
+// compareAddresses gives targets a steady order, which AWS does not.
+func compareAddresses(a, b model.Address) int {
+	first, errA := netip.ParseAddr(a.ID)
+	second, errB := netip.ParseAddr(b.ID)
+	if errA != nil || errB != nil {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Port, b.Port))
+	}
+	return cmp.Or(first.Compare(second), cmp.Compare(a.Port, b.Port))
+}
+
+func (n *Node) addMember(member topology.Member) {
+	if member.Address.ID == "" {
+		n.addTask(member.Task)
+		return
+	}
+	kind := model.KindTarget
+	if member.Target == nil {
+		kind = model.KindTask
+	}
+	row := n.add(kind, member.Address.ID+" "+member.Address.String(), member.Address.String())
+	if member.Address.Port == 0 {
+		row.Name = model.ID(member.Address.ID).Short()
+	}
+	row.Address, row.Target, row.Task = member.Address, member.Target, member.Task
+	if member.Task != nil && member.Service != nil {
+		row.Service, row.Cluster = member.Service, member.Service.Cluster
+	}
+	if member.Target != nil && member.Target.State == model.TargetHealthy {
+		row.shows(model.Need{Part: model.PartTargets, ID: n.Group})
+	}
+	row.bearsOwn(n.Diagnosis.placed[n.Group])
+	if n.Service != nil {
+		row.bearsOwn(n.Diagnosis.placed[n.Service.ID])
+	}
+}
+
+// addTasks adds live tasks oldest first, so that a new one moves no row, then stopped ones, latest first.
+func (n *Node) addTasks(tasks []*model.Task) {
+	tasks = slices.SortedStableFunc(slices.Values(tasks), func(a, b *model.Task) int {
+		if a.Live() != b.Live() {
+			return a.StoppedAt.Compare(b.StoppedAt)
+		}
+		return cmp.Or(b.StoppedAt.Compare(a.StoppedAt), a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID))
+	})
+	for _, task := range tasks {
+		n.addTask(task)
+	}
+}
+
+func (n *Node) addTask(task *model.Task) {
+	row := n.add(model.KindTask, string(task.ID), "task "+ShortTask(task))
+	row.Task = task
+	owner := n.Cluster
+	if n.Service != nil {
+		owner = n.Service.ID
+	}
+	if task.Serving() && task.Health != model.ContainerUnhealthy && n.Group == "" {
+		row.shows(model.Need{Part: model.PartTasks, ID: owner})
+	}
+	row.bearsOwn(n.Diagnosis.placed[owner])
+}
+
+// bearsOwn takes the findings that name the row's target or task.
+func (n *Node) bearsOwn(findings []*model.Finding) {
+	n.bears(findings, func(f *model.Finding) bool {
+		if n.Group != "" && f.Place.Group != "" && f.Place.Group != n.Group {
+			return false
+		}
+		return slices.Contains(f.Place.Targets, n.Address) || n.Task != nil && slices.Contains(f.Place.Tasks, n.Task.ID)
+	})
+}
+
+// ShortTask is as much of a task's id as people read out.
+func ShortTask(task *model.Task) string {
+	id := []rune(task.ID.Short())
+	return string(id[:min(len(id), 8)])
+}
+
+// health counts the targets of the row's group.
+func (n *Node) health() (healthy, total int) {
+	for _, target := range n.View.Targets.Get(n.Group).Value {
+		if target.State == model.TargetHealthy {
+			healthy++
+		}
+		if !target.State.Leaving() {
+			total++
+		}
+	}
+	return healthy, total
+}

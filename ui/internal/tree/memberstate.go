@@ -1,0 +1,108 @@
+package tree
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+)
+
+// memberState joins a target's health to its task's revision, zone and age.
+func (n *Node) memberState() (state, more text.Line) {
+	style := text.Dim
+	if n.Verdict.Faulty() {
+		style = n.Verdict.Tone()
+	} else if n.Target != nil && n.Target.State == model.TargetUnhealthy {
+		style = text.Plain
+	}
+	state = text.New(style, n.Condition()).Truncate(24)
+	if n.Task == nil {
+		return state, dim(n.taskless(), shortZone(n.Target.Zone))
+	}
+	since, suffix := cmp.Or(n.Task.StartedAt, n.Task.CreatedAt), ""
+	if !n.Task.Live() {
+		since, suffix = n.Task.StoppedAt, " ago"
+	}
+	age := ""
+	if !since.IsZero() {
+		age = text.Age(n.Now().Sub(since)) + suffix
+	}
+	return state, dim(n.stranger(), Revision(n.Task.TaskDefinition), shortZone(n.Task.Zone), age)
+}
+
+// Condition is how a target or a task is doing, in a word or two.
+func (n *Node) Condition() string {
+	switch {
+	case n.Target != nil:
+		return targetCondition(n.Target)
+	case !n.Task.Live():
+		return stopCondition(n.Task)
+	case n.Task.Serving() && n.Group != "" && n.View.Targets.Get(n.Group).Known():
+		return "not registered"
+	case n.Task.Health == model.ContainerUnhealthy:
+		return "unhealthy"
+	}
+	return strings.ToLower(string(n.Task.Status))
+}
+
+var targetReasons = map[string]string{
+	"Target.Timeout":             "timed out",
+	"Target.FailedHealthChecks":  "check failed",
+	"Target.NotInUse":            "not in use",
+	"Target.InvalidState":        "not running",
+	"Target.IpUnusable":          "address unusable",
+	"Target.HealthCheckDisabled": "check disabled",
+	"Elb.InternalError":          "balancer error",
+	"Elb.RegistrationInProgress": "registering",
+	"Elb.InitialHealthChecking":  "first checks",
+}
+
+func targetCondition(target *model.Target) string {
+	if target.Reason == "Target.ResponseCodeMismatch" {
+		_, codes, _ := strings.Cut(target.Description, "[")
+		return "answers " + cmp.Or(strings.Trim(codes, "]. "), "wrongly")
+	}
+	return cmp.Or(targetReasons[target.Reason], string(target.State), "declared")
+}
+
+var stopCodes = map[model.StopCode]string{
+	model.StopFailedToStart:  "failed to start",
+	model.StopByUser:         "stopped by a user",
+	model.StopByScheduler:    "stopped by ECS",
+	model.StopSpot:           "Spot interruption",
+	model.StopTermination:    "host terminated",
+	model.StopInfrastructure: "host unhealthy",
+}
+
+func stopCondition(task *model.Task) string {
+	if task.StopCode != model.StopEssentialExited {
+		return cmp.Or(stopCodes[task.StopCode], "stopped")
+	}
+	for _, container := range task.Containers {
+		if container.ExitCode != nil && *container.ExitCode != 0 {
+			return fmt.Sprintf("exit %d", *container.ExitCode)
+		}
+	}
+	return "exited"
+}
+
+// taskless says that a target in a service's group has no task, once that is known.
+func (n *Node) taskless() string {
+	if n.Service != nil && n.View.Tasks.Get(n.Service.ID).Known() && !n.View.Source.Declared() {
+		return "no task"
+	}
+	return ""
+}
+
+// stranger names the task's service, where it is not the one above.
+func (n *Node) stranger() string {
+	if n.Service != nil && n.Service != n.Parent.Service {
+		return "of " + n.Service.Label()
+	}
+	return ""
+}
+
+// shortZone drops what every zone of a region shares: eu-west-1a is 1a.
+func shortZone(zone string) string { return zone[strings.LastIndexByte(zone, '-')+1:] }

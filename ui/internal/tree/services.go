@@ -1,0 +1,151 @@
+package tree
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ecsmap/ecsmap/model"
+)
+
+func plantServices(account *Node) {
+	account.addUnread(model.Need{Part: model.PartClusters})
+	for _, meta := range account.View.ClustersInScope() {
+		cluster := account.add(model.KindCluster, string(meta.ID), cmp.Or(meta.Label(), "default"))
+		cluster.Cluster, cluster.open = meta.ID, true
+		cluster.Diagnosis.clusters[meta.ID] = cluster
+		plantCluster(cluster)
+	}
+}
+
+func plantCluster(cluster *Node) {
+	view := cluster.View
+	for _, service := range view.ServicesIn(cluster.Cluster) {
+		row := cluster.addService(service)
+		row.bears(row.Diagnosis.placed[service.ID], nil)
+		row.Diagnosis.services[service.ID] = row
+	}
+	addUndescribed(cluster)
+	slices.SortStableFunc(cluster.children, func(a, b *Node) int { return cmp.Compare(a.Name, b.Name) })
+	if view.Scope.Service == "" && (!view.Source.OpenWorld() || len(cluster.children) == 0) {
+		cluster.addUnread(model.Need{Part: model.PartServiceLists, ID: cluster.Cluster})
+	}
+	if tasks := view.Tasks.Get(cluster.Cluster).Value; len(tasks) > 0 {
+		cluster.addHeading("standalone tasks").grow = func(heading *Node) { heading.addTasks(tasks) }
+	}
+	cluster.bears(cluster.Diagnosis.placed[cluster.Cluster], func(f *model.Finding) bool { return f.Place.Service == "" })
+	cluster.rollUp()
+}
+
+// addUndescribed holds a place for each service that is listed but not yet read, so that no row
+// moves when it is.
+func addUndescribed(cluster *Node) {
+	view := cluster.View
+	for _, id := range view.ServiceLists.Get(cluster.Cluster).Value {
+		if view.Services.Get(id).Known() || view.Scope.Service != "" && view.Scope.Service != id.Short() {
+			continue
+		}
+		cluster.add("", string(id), id.Short()).needs(model.Need{Part: model.PartServices, ID: id})
+	}
+}
+
+// addService adds a service's row, judged on its reads but not yet on its findings.
+func (n *Node) addService(service *model.Service) *Node {
+	row := n.add(model.KindService, string(service.ID), service.Label())
+	row.Service, row.Cluster, row.grow = service, service.Cluster, growService
+	row.shows(model.Need{Part: model.PartServices, ID: service.ID})
+	row.shows(model.Need{Part: model.PartTasks, ID: service.ID})
+	if service.TaskDefinition != "" {
+		row.needs(model.Need{Part: model.PartTaskDefinitions, ID: service.TaskDefinition})
+	}
+	for _, group := range n.View.GroupsOf(service.ID) {
+		row.needsGroup(group)
+		for _, need := range n.View.RoutingNeeds(group) {
+			row.needs(need)
+		}
+	}
+	row.awaits(service.ID)
+	return row
+}
+
+func (n *Node) needsGroup(group model.ID) {
+	n.needs(model.Need{Part: model.PartGroups, ID: group})
+	if n.View.Groups.Get(group).State != model.Absent {
+		n.shows(model.Need{Part: model.PartTargets, ID: group})
+	}
+}
+
+func growService(service *Node) {
+	for _, id := range service.View.GroupsOf(service.Service.ID) {
+		if service.Group != "" && service.Group != id {
+			continue
+		}
+		// Reached from the front, the group is already the row above.
+		if service.Group == id {
+			service.addMembers()
+			continue
+		}
+		group := service.addGroup(id)
+		group.open = true
+		group.awaits(service.Service.ID)
+		group.bears(service.Diagnosis.placed[service.Service.ID], func(f *model.Finding) bool { return f.Place.Group == id })
+		group.addMembers()
+		group.doubtIfUnserved()
+	}
+	addOtherTasks(service)
+}
+
+func (n *Node) addGroup(id model.ID) *Node {
+	name := id.Short()
+	if group, ok := n.View.Groups.Get(id).Get(); ok {
+		name = group.Label()
+	}
+	row := n.add(model.KindTargetGroup, string(id), name)
+	row.Group = id
+	row.needsGroup(id)
+	return row
+}
+
+// doubtIfUnserved withholds the green mark from a group that has no healthy target, such as the
+// idle side of a blue/green pair.
+func (n *Node) doubtIfUnserved() {
+	if healthy, _ := n.health(); n.Verdict == Good && healthy == 0 && !n.View.Source.Declared() {
+		n.Verdict = Idle
+	}
+}
+
+// addOtherTasks adds the tasks that none of the service's groups has shown.
+func addOtherTasks(service *Node) {
+	shown := map[*model.Task]bool{}
+	for _, child := range service.children {
+		shown[child.Task] = true
+		for _, member := range child.children {
+			shown[member.Task] = true
+		}
+	}
+	var live, stopped []*model.Task
+	for _, task := range service.View.Tasks.Get(service.Service.ID).Value {
+		switch {
+		case shown[task]:
+		case task.Live():
+			live = append(live, task)
+		default:
+			stopped = append(stopped, task)
+		}
+	}
+	if service.Group == "" {
+		service.addTasks(live)
+	}
+	if len(stopped) > 0 {
+		heading := service.addHeading("stopped tasks")
+		heading.addTasks(stopped)
+		heading.rollUp()
+		heading.open = heading.Verdict.Faulty() || len(shown) <= 1
+	}
+	if !service.addUnread(model.Need{Part: model.PartTasks, ID: service.Service.ID}) && len(service.children) == 0 {
+		if service.View.Source.Declared() {
+			service.addNote("no target group")
+		} else {
+			service.addNote("no tasks")
+		}
+	}
+}

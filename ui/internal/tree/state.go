@@ -1,0 +1,211 @@
+package tree
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+)
+
+// state returns the row's main fact, and others that a narrow list may lose.
+func (n *Node) state() (state, more text.Line) {
+	switch n.Role {
+	case AccountRow:
+		return dim(text.Count(n.View.Total, "service")), dim(Source{n.Account, n.View}.AccountID(), n.Account.Look().Label)
+	case ProblemRow:
+		return n.problemState()
+	case Heading:
+		return dim(strconv.Itoa(len(n.Children()))), nil
+	}
+	switch n.Kind {
+	case model.KindCluster:
+		return n.clusterState(), nil
+	case model.KindService:
+		return n.serviceState()
+	case model.KindTargetGroup:
+		return n.groupState()
+	case model.KindTarget, model.KindTask:
+		return n.memberState()
+	case model.KindBalancer:
+		return nil, n.balancerState()
+	case model.KindListener:
+		return nil, nil
+	case model.KindRule:
+		return nil, dim(n.Outcome(n.Rule.Action))
+	}
+	return nil, nil
+}
+
+// dim joins the facts that are not empty.
+func dim(facts ...string) text.Line {
+	lines := make([]text.Line, len(facts))
+	for i, fact := range facts {
+		lines[i] = text.New(text.Dim, fact)
+	}
+	return text.Join(text.New(text.Faint, " · "), lines...)
+}
+
+func (n *Node) problemState() (state, more text.Line) {
+	first := n.Causes[0]
+	who := cmp.Or(first.Service, first.Resource.Label())
+	switch {
+	case len(n.Causes) > 1 && first.Service != "":
+		who = text.Count(len(n.Causes), "service")
+	case len(n.Causes) > 1:
+		who = text.Count(len(n.Causes), "place")
+	case n.Service != nil:
+		who = QualifiedName(n.Service)
+	}
+	return text.New(text.Plain, who), dim(cmp.Or(first.MuteReason, first.Summary))
+}
+
+func (n *Node) clusterState() text.Line {
+	count := 0
+	for _, child := range n.children {
+		if child.Role == Note {
+			return nil
+		}
+		if child.Role == Resource {
+			count++
+		}
+	}
+	return dim(text.Count(count, "service"))
+}
+
+func (n *Node) serviceState() (state, more text.Line) {
+	service := n.Service
+	if n.View.Source.Declared() {
+		if service.Undetermined.Desired || service.Daemon {
+			return nil, dim(string(service.Launch))
+		}
+		return dim("×" + strconv.Itoa(service.Desired)), dim(string(service.Launch))
+	}
+	style := text.Dim
+	if service.Running != service.Desired || n.Verdict.Faulty() {
+		style = text.Plain
+	}
+	state = text.Newf(style, "%d/%d", service.Running, service.Desired).Pad(3)
+	if _, parked := service.Tags[model.ParkTag]; parked {
+		more = dim("parked")
+	}
+	if len(service.Deployments) > 0 && service.Deployments[0].Rollout == model.RolloutInProgress {
+		more = text.New(text.Accent, "deploying").Add(text.Dim, " "+Revision(service.Deployments[0].TaskDefinition))
+	}
+	if n.Verdict == Good {
+		more = text.Join(text.Spaces(2), more, n.blindSpots())
+	}
+	return state, more
+}
+
+// blindSpots counts the rules that a denied or failed read kept from a green row.
+func (n *Node) blindSpots() text.Line {
+	count := 0
+	for _, unchecked := range n.Diagnosis.UncheckedOn(n.ID()) {
+		if (model.Status{State: unchecked.State}).Unreadable() {
+			count++
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	return Unknown.Glyph().Addf(text.Dim, " %d unchecked", count)
+}
+
+func (n *Node) groupState() (state, more text.Line) {
+	data := n.View.Groups.Get(n.Group)
+	if data.State == model.Absent && !n.View.Source.OpenWorld() {
+		return text.New(text.Plain, "does not exist"), nil
+	}
+	group, ok := data.Get()
+	if !ok {
+		if n.View.Source.Declared() {
+			return dim("defined elsewhere"), nil
+		}
+		return nil, nil
+	}
+	more = dim(n.share(), string(group.Protocol), string(group.Type))
+	if !n.View.Targets.Get(n.Group).Known() || n.View.Source.Declared() {
+		return nil, more
+	}
+	healthy, total := n.health()
+	style := text.Dim
+	if healthy < total {
+		style = text.Plain
+	}
+	if total == 0 {
+		return dim("empty"), more
+	}
+	return text.Newf(style, "%d/%d healthy", healthy, total), more
+}
+
+// share is the group's part of a weighted forward, where one rule decides it.
+func (n *Node) share() string {
+	routes := n.View.RoutesTo(n.Group)
+	for _, route := range routes {
+		if (route.Rule == n.Rule || len(routes) == 1) && len(route.Rule.Action.Forwards) > 1 {
+			return fmt.Sprintf("%.0f%% of traffic", 100*route.Share())
+		}
+	}
+	return ""
+}
+
+func (n *Node) balancerState() text.Line {
+	scheme, state := "", ""
+	if n.Balancer.Internal {
+		scheme = "internal"
+	}
+	if n.Balancer.State != model.BalancerActive {
+		state = string(n.Balancer.State)
+	}
+	return dim(state, string(n.Balancer.Type), scheme)
+}
+
+// Outcome says what a rule does with a request.
+func (n *Node) Outcome(action model.Action) string {
+	switch action.Type {
+	case model.ActionRedirect:
+		return strings.TrimSpace(fmt.Sprintf("redirect %d %s", action.Status, redirectTarget(action.Redirect)))
+	case model.ActionFixed:
+		return "fixed response " + strconv.Itoa(action.Status)
+	}
+	var names []string
+	for _, forward := range action.Forwards {
+		name := forward.Group.Short()
+		if group, ok := n.View.Groups.Get(forward.Group).Get(); ok {
+			name = group.Label()
+		}
+		if len(action.Forwards) > 1 {
+			name += " ×" + strconv.Itoa(forward.Weight)
+		}
+		names = append(names, name)
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "→ " + strings.Join(names, ", ")
+}
+
+// redirectTarget keeps the parts of the new URL that change.
+func redirectTarget(to *model.Redirect) string {
+	if to == nil {
+		return ""
+	}
+	var parts []string
+	for _, part := range []string{to.Protocol, to.Host, to.Port, to.Path} {
+		if part != "" && !strings.HasPrefix(strings.TrimPrefix(part, "/"), "#{") {
+			parts = append(parts, part)
+		}
+	}
+	return "to " + strings.Join(parts, " ")
+}
+
+// Revision is the number of a task definition's revision, as "rev 12".
+func Revision(definition model.ID) string {
+	if _, revision, ok := strings.Cut(definition.Short(), ":"); ok {
+		return "rev " + revision
+	}
+	return ""
+}
