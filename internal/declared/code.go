@@ -14,8 +14,22 @@ type Code struct {
 	Plan *Plan
 	// State is set when the snapshot is live and is to be compared with state files.
 	State *model.Snapshot
-	// Managed says where each resource of State is declared, by live id. Data sources are not in it.
-	Managed map[model.ID]model.Origin
+	// Managed holds each resource of State by live id. Data sources are not in it.
+	Managed map[model.ID]Declaration
+	// AutoRegistered holds the target groups that State hands to an Auto Scaling group.
+	AutoRegistered map[model.ID]bool
+}
+
+// Declaration says where a resource is declared and, as far as the file tells, where it lives.
+type Declaration struct {
+	model.Origin
+	Account, Region string
+}
+
+// In reports whether the resource may live in the account and region of a source.
+func (d Declaration) In(source model.Source) bool {
+	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
+	return agree(d.Account, source.Account) && agree(d.Region, source.Region)
 }
 
 // AddressOf returns the Terraform address of the resource that has a live id.
@@ -23,15 +37,29 @@ func (c *Code) AddressOf(id model.ID) (string, bool) {
 	if c == nil {
 		return "", false
 	}
-	origin, ok := c.Managed[id]
-	return origin.Address, ok
+	declaration, ok := c.Managed[id]
+	return declaration.Address, ok
+}
+
+// Covers reports whether the state has anything in the account and region of a source.
+func (c *Code) Covers(source model.Source) bool {
+	if c == nil || c.State == nil {
+		return false
+	}
+	for _, declaration := range c.Managed {
+		if declaration.Account != "" && declaration.Region != "" && declaration.In(source) {
+			return true
+		}
+	}
+	return Declaration{Account: c.State.Source.Account, Region: c.State.Source.Region}.In(source)
 }
 
 // Plan is what applying a plan would do to resources that already exist.
 type Plan struct {
 	// Before is the topology as Terraform found it when it planned.
-	Before  *model.Snapshot
-	Changes []Change
+	Before *model.Snapshot
+	// Changes holds the updates and replacements, by the id that each resource has afterwards.
+	Changes map[model.ID]Change
 }
 
 // Action is what a plan does to an existing resource.
@@ -51,11 +79,17 @@ type Change struct {
 	Action Action
 	// After is its id once the plan is applied, and empty when it is deleted.
 	After model.ID
+	// MovedFrom is its former address, where it is replaced only because that has changed.
+	MovedFrom string
+	// FollowsLatest is set on a service that will name a task definition family with no revision.
+	FollowsLatest bool
 	// CreatesFirst is set on a replacement under create_before_destroy.
 	CreatesFirst bool
 	// ForcedBy names the attributes that force a replacement. Where there are none, Reason says why.
 	ForcedBy []string
 	Reason   string
+	// Live holds, as Terraform expressions, the present values of those that are plain and not sensitive.
+	Live map[string]string
 	// Respelled names the changed attributes of an update in which none changes its meaning.
 	Respelled []string
 }

@@ -78,15 +78,7 @@ func LoadDeclared(paths []string, stdin io.Reader) (*declared.Code, error) {
 	case len(files.outputNames) > 0 || len(files.snapshots) > 0 || len(files.terraform) == 0:
 		return nil, errors.New(wanted + "; to compare two snapshots, run `ecsmap diff OLD NEW`")
 	}
-	code := &declared.Code{State: files.terraformInput().Snapshot, Managed: map[model.ID]model.Origin{}}
-	for _, file := range files.terraform {
-		for _, resource := range file.Resources {
-			if !resource.Borrowed {
-				code.Managed[resource.ID] = resource.Origin
-			}
-		}
-	}
-	return code, nil
+	return files.stateCode(), nil
 }
 
 // collected holds what has been read, by format.

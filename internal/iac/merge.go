@@ -24,8 +24,12 @@ func (c *collected) terraformInput() Input {
 			states = append(states, file.Resources...)
 			continue
 		}
-		plan, region = cmp.Or(plan, &declared.Plan{}), cmp.Or(region, file.Region)
-		plan.Changes = append(plan.Changes, file.Changes...)
+		plan, region = cmp.Or(plan, &declared.Plan{Changes: map[model.ID]declared.Change{}}), cmp.Or(region, file.Region)
+		for _, change := range file.Changes {
+			if change.Action != declared.Delete {
+				plan.Changes[change.After] = change
+			}
+		}
 		before, after = append(before, file.Before...), append(after, file.Resources...)
 	}
 	now := time.Now()
@@ -84,10 +88,30 @@ func (c *collected) outputInput() (Input, error) {
 func sourceOf(kind model.SourceKind, files []string, resources []build.Resource) model.Source {
 	source := model.Source{Kind: kind, Files: slices.Compact(slices.Clone(files))}
 	for _, resource := range resources {
-		if account, region := declared.Locate(resource.ID); region != "" && !resource.Borrowed {
-			source.Account, source.Region = account, region
+		if home := declarationOf(resource); home.Account != "" && home.Region != "" && !resource.Borrowed {
+			source.Account, source.Region = home.Account, home.Region
 			break
 		}
 	}
 	return source
+}
+
+func declarationOf(resource build.Resource) declared.Declaration {
+	account, region := declared.Locate(cmp.Or(model.ID(resource.Properties.Field("arn").String()), resource.ID))
+	return declared.Declaration{Origin: resource.Origin, Account: account, Region: cmp.Or(region, resource.Properties.Field("region").String())}
+}
+
+func (c *collected) stateCode() *declared.Code {
+	code := &declared.Code{State: c.terraformInput().Snapshot, Managed: map[model.ID]declared.Declaration{}, AutoRegistered: map[model.ID]bool{}}
+	for _, file := range c.terraform {
+		for _, resource := range file.Resources {
+			if !resource.Borrowed {
+				code.Managed[resource.ID] = declarationOf(resource)
+			}
+		}
+		for _, group := range file.AutoRegistered {
+			code.AutoRegistered[group] = true
+		}
+	}
+	return code
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ecsmap/ecsmap/internal/iac/tree"
+	"github.com/ecsmap/ecsmap/internal/trust"
 	"github.com/ecsmap/ecsmap/model"
 )
 
@@ -32,12 +33,12 @@ func (b *builder) definitions() {
 		for _, required := range r.get("requiresAttributes").Each() {
 			definition.RequiredAttributes = append(definition.RequiredAttributes, required.Get("name").String())
 		}
-		for _, node := range embedded(r.get("ContainerDefinitions")).Each() {
-			if !node.Get("Name").Is(tree.Scalar) || !node.Get("PortMappings").Settled() {
-				b.unnamed[r.ID] = true
-			}
-			if node.Is(tree.Map) {
-				definition.Containers = append(definition.Containers, container(node))
+		if containers := embedded(r.get("ContainerDefinitions")); containers.Is(tree.List) {
+			for _, node := range containers.Each() {
+				b.unnamed[r.ID] = b.unnamed[r.ID] || !node.Get("Name").Is(tree.Scalar) || !node.Get("PortMappings").Settled()
+				if node.Is(tree.Map) {
+					definition.Containers = append(definition.Containers, container(node))
+				}
 			}
 		}
 		for _, node := range r.get("Volumes", "volume").Each() {
@@ -179,36 +180,16 @@ func portMappings(list *tree.Node) []model.PortMapping {
 
 func (b *builder) roles() {
 	for _, r := range b.byType[model.KindRole] {
-		statements := embedded(r.get("AssumeRolePolicyDocument", "assume_role_policy")).Get("Statement")
-		if role, settled := trust(statements); settled {
-			role.Meta = r.meta()
-			b.Roles.Put(r.ID, role, b.At)
+		policy := embedded(r.get("AssumeRolePolicyDocument", "assume_role_policy"))
+		statements := policy.Get("Statement").Each()
+		unsettled := func(statement *tree.Node) bool {
+			return !tree.NewList(statement.Get("Effect"), statement.Get("Action"), statement.Get("Principal.Service")).Settled()
 		}
-	}
-}
-
-func trust(statements *tree.Node) (role *model.Role, settled bool) {
-	role = &model.Role{}
-	for _, statement := range statements.Each() {
-		services, actions := statement.Get("Principal.Service"), statement.Get("Action")
-		if !services.Settled() || !actions.Settled() || statement.Get("Effect").Open() {
-			return nil, false
-		}
-		if statement.Get("Effect").Raw() == "Deny" || statement.Get("Condition", "NotAction", "NotPrincipal") != nil {
-			role.Conditional = true
-		}
-		if statement.Get("Effect").Raw() != "Allow" || actions != nil && !slices.ContainsFunc(actions.Strings(), coversAssumeRole) {
+		if len(statements) == 0 || slices.ContainsFunc(statements, unsettled) {
 			continue
 		}
-		role.TrustedServices = append(role.TrustedServices, services.Strings()...)
-		if statement.Get("Principal").Raw() == "*" || slices.Contains(statement.Get("Principal.AWS").Strings(), "*") {
-			role.TrustedServices = append(role.TrustedServices, "*")
+		if services, conditional, err := trust.Services(policy.JSON()); err == nil {
+			b.Roles.Put(r.ID, &model.Role{Meta: r.meta(), TrustedServices: services, Conditional: conditional}, b.At)
 		}
 	}
-	return role, statements != nil
-}
-
-func coversAssumeRole(action string) bool {
-	prefix, wild := strings.CutSuffix(strings.ToLower(action), "*")
-	return prefix == "sts:assumerole" || wild && strings.HasPrefix("sts:assumerole", prefix)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ecsmap/ecsmap/internal/declared"
 	"github.com/ecsmap/ecsmap/internal/iac/build"
+	"github.com/ecsmap/ecsmap/internal/iac/emit"
 	"github.com/ecsmap/ecsmap/internal/iac/tree"
 	"github.com/ecsmap/ecsmap/model"
 )
@@ -49,7 +50,34 @@ func readPlan(document *tree.Node, from source) *File {
 			}
 		}
 	}
+	markMoves(file, instances)
 	return file
+}
+
+// markMoves finds the services that are deleted at one address and created at another, as happens
+// when a block is renamed with no moved block. That is a replacement in all but name.
+func markMoves(file *File, instances []*planned) {
+	type identity struct{ cluster, name string }
+	identify := func(values *tree.Node) identity {
+		return identity{model.ID(values.Field("cluster").Raw()).Short(), values.Field("name").Raw()}
+	}
+	created, deleted := map[identity]*planned{}, map[string]identity{}
+	for _, p := range instances {
+		switch {
+		case p.kind() != model.KindService:
+		case p.before == nil && p.values.Field("name").Is(tree.Scalar):
+			created[identify(p.values)] = p
+		case p.values == nil:
+			deleted[p.address] = identify(p.before)
+		}
+	}
+	for i := range file.Changes {
+		change := &file.Changes[i]
+		if successor := created[deleted[change.Origin.Address]]; successor != nil && change.Action == declared.Delete {
+			change.Action, change.After, change.Reason = declared.Replace, successor.id, "its address has changed"
+			change.MovedFrom, change.Origin.Address = change.Origin.Address, successor.address
+		}
+	}
 }
 
 // lingers reports whether other resources may still show or name the old form after a change.
@@ -114,6 +142,9 @@ func (p *planned) change(from source) (declared.Change, bool) {
 	change := declared.Change{After: p.id}
 	change.Kind, change.ID = p.kind(), from.id(p.instance, p.before)
 	change.Name, change.Origin = p.before.Field("name").String(), model.Origin{File: from.file, Address: p.address}
+	if definition := model.ID(p.values.Field("task_definition").Raw()); definition != "" {
+		change.FollowsLatest = !strings.Contains(definition.Short(), ":")
+	}
 	switch strings.Join(actions, ",") {
 	case "update":
 		change.Action, change.Respelled = declared.Update, respelled(p.before, p.values, p.unknown)
@@ -126,9 +157,32 @@ func (p *planned) change(from source) (declared.Change, bool) {
 				change.ForcedBy = append(change.ForcedBy, name)
 			}
 		}
+		change.Live = liveValues(p.before, change.ForcedBy)
 		if len(change.ForcedBy) == 0 {
 			change.Reason = cmp.Or(replacementReasons[p.entry.Field("action_reason").Raw()], "the plan does not say why")
 		}
 	}
 	return change, change.Action != ""
+}
+
+// quotable are the attributes that force a service's or a group's replacement and can hold no secret.
+var quotable = []string{
+	"name", "cluster", "launch_type", "scheduling_strategy", "iam_role",
+	"port", "protocol", "protocol_version", "target_type", "ip_address_type", "vpc_id",
+}
+
+func liveValues(before *tree.Node, names []string) map[string]string {
+	values := map[string]string{}
+	for _, name := range names {
+		switch value := before.Field(name); {
+		case !value.Is(tree.Scalar) || !slices.Contains(quotable, name):
+		case value.Text == "":
+			values[name] = "null"
+		case value.Quoted:
+			values[name] = emit.Quote(value.Text)
+		default:
+			values[name] = value.Text
+		}
+	}
+	return values
 }

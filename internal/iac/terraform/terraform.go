@@ -17,6 +17,8 @@ type File struct {
 	// Resources are those of a state, or those that exist once a plan is applied.
 	Resources []build.Resource
 	Region    string
+	// AutoRegistered lists the target groups that a state hands to Auto Scaling groups.
+	AutoRegistered []model.ID
 
 	Plan    bool
 	Before  []build.Resource
@@ -50,6 +52,11 @@ func Read(document *tree.Node, name, prefix string) (*File, error) {
 	file := &File{}
 	for _, instance := range instances {
 		file.Resources = from.add(file.Resources, instance, instance.values)
+		if strings.HasPrefix(instance.provided, "aws_autoscaling_") {
+			for _, group := range instance.values.Get("target_group_arns", "lb_target_group_arn", "alb_target_group_arn", "traffic_source.identifier").Strings() {
+				file.AutoRegistered = append(file.AutoRegistered, model.ID(group))
+			}
+		}
 	}
 	return file, nil
 }

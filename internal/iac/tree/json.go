@@ -170,3 +170,32 @@ func (p *jsonParser) explain(err error) error {
 	}
 	return errorAt(p.data, syntax.ByteOffset, problem)
 }
+
+// JSON writes the value out again, with every scalar, reference and unknown as a string.
+func (n *Node) JSON() []byte { return n.appendJSON(nil) }
+
+func (n *Node) appendJSON(out []byte) []byte {
+	if n == nil {
+		return append(out, "null"...)
+	}
+	brackets, container := map[Kind]string{List: "[]", Map: "{}"}[n.Kind]
+	if !container {
+		return appendQuoted(out, n.Text)
+	}
+	out = append(out, brackets[0])
+	for i, item := range n.Items {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		if n.Kind == Map {
+			out = append(appendQuoted(out, n.Keys[i]), ':')
+		}
+		out = item.appendJSON(out)
+	}
+	return append(out, brackets[1])
+}
+
+func appendQuoted(out []byte, text string) []byte {
+	out, _ = jsontext.AppendQuote(out, text) // invalid UTF-8 is replaced
+	return out
+}
