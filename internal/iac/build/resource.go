@@ -28,6 +28,8 @@ const (
 	ListenerCertificate Type = "listener-certificate"
 	ScalableTarget      Type = "scalable-target"
 	Host                Type = "container-instance"
+	// Fleet is anything that launches instances, such as an Auto Scaling group.
+	Fleet Type = "fleet"
 	// TargetHealth is the whole answer of describe-target-health, which does not name its group.
 	TargetHealth Type = "target-health"
 )

@@ -9,11 +9,24 @@ import (
 	"github.com/ecsmap/ecsmap/model"
 )
 
+// possibleHosts counts what code declares that could join a cluster. Which one it joins is up to
+// a boot script, so it counts for every cluster.
+func (b *builder) possibleHosts() int {
+	hosts := len(b.byType[Fleet])
+	for _, r := range b.byType[model.KindInstance] {
+		if b.Source.Declared() && r.get("UserData", "user_data_base64", "LaunchTemplate") != nil {
+			hosts++
+		}
+	}
+	return hosts
+}
+
 func (b *builder) clusters() {
+	hosts := b.possibleHosts()
 	for _, r := range b.byType[model.KindCluster] {
 		cluster := &model.Cluster{
 			Meta:         r.meta(),
-			HostCount:    r.get("registeredContainerInstancesCount").Int(),
+			HostCount:    r.get("registeredContainerInstancesCount").IntOr(hosts),
 			ServiceCount: r.get("activeServicesCount").Int(),
 		}
 		addProviders(cluster, r)

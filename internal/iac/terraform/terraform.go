@@ -114,6 +114,9 @@ var types = map[string]build.Type{
 	"aws_network_acl_association":         build.ACLAssociation,
 	"aws_vpc_endpoint":                    model.KindEndpoint,
 	"aws_instance":                        model.KindInstance,
+	"aws_autoscaling_group":               build.Fleet,
+	"aws_spot_fleet_request":              build.Fleet,
+	"aws_ec2_fleet":                       build.Fleet,
 	"aws_lambda_function":                 model.KindFunction,
 	"aws_lambda_alias":                    model.KindFunction,
 }

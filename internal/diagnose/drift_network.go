@@ -1,0 +1,117 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ecsmap/ecsmap/model"
+)
+
+func (d drift) compareSecurityGroups() {
+	for _, declared := range d.state.SecurityGroups.Values() {
+		of := resource(model.KindSecurityGroup, declared.Meta)
+		if live, ok := find(d, d.SecurityGroups, model.PartSecurityGroups, of); ok {
+			d.comparePermissions(of, "ingress", declared.Ingress, live.Ingress)
+			d.comparePermissions(of, "egress", declared.Egress, live.Egress)
+		}
+	}
+}
+
+func permissionText(rule model.Permission) string {
+	peer := string(cmp.Or(rule.Group, rule.PrefixList))
+	if peer == "" {
+		peer = rule.CIDR.Masked().String()
+	}
+	switch {
+	case rule.Protocol == model.AnyProtocol:
+		return "all traffic, " + peer
+	case rule.Protocol != model.ProtocolTCP && rule.Protocol != model.ProtocolUDP:
+		return fmt.Sprintf("%s, %s", rule.Protocol, peer)
+	case rule.Ports.From == rule.Ports.To:
+		return fmt.Sprintf("%s %d, %s", rule.Protocol, rule.Ports.From, peer)
+	}
+	return fmt.Sprintf("%s %d-%d, %s", rule.Protocol, rule.Ports.From, rule.Ports.To, peer)
+}
+
+func (d drift) comparePermissions(group model.Resource, direction string, declared, live []model.Permission) {
+	unsettled := func(rule model.Permission) bool {
+		return rule.Protocol == "" || rule.Group != "" && !rule.Group.Resolved() || rule.PrefixList != "" && !rule.PrefixList.Resolved()
+	}
+	// Beside separate rules, those inside the group are only Terraform's last look at it, and may be out of date.
+	apart := func(rule model.Permission) bool { return rule.Origin.Address != group.Origin.Address }
+	required := declared
+	if slices.ContainsFunc(declared, apart) {
+		required = filter(declared, apart)
+	}
+	isLive, isDeclared := map[string]bool{}, map[string]bool{}
+	for _, rule := range live {
+		isLive[permissionText(rule)] = true
+	}
+	for _, rule := range declared {
+		isDeclared[permissionText(rule)] = true
+	}
+	for _, rule := range required {
+		if text := permissionText(rule); !unsettled(rule) && !isLive[text] {
+			of := group
+			of.Origin = rule.Origin
+			f := d.missing(of)
+			f.Summary = fmt.Sprintf("The security group %s has lost an %s rule that is in the state: %s.", group.Name, direction, text)
+			f.key += direction + text
+			f.fix("Apply to bring it back, or remove the rule from the configuration.")
+		}
+	}
+	if slices.ContainsFunc(declared, unsettled) {
+		d.unresolved("rules of " + group.Origin.Address)
+		return
+	}
+	for _, rule := range live {
+		if text := permissionText(rule); !isDeclared[text] {
+			f := d.unmanaged(group, group.ID, "", "")
+			f.Summary = fmt.Sprintf("The security group %s has an %s rule that the state does not declare: %s.", group.Name, direction, text)
+			f.key += direction + text
+			f.Evidence = []model.Evidence{{Label: "state", Text: listOf(declared, func(rule model.Permission) string { return "(" + permissionText(rule) + ")" })}}
+			f.note("live", "also (%s)", text)
+		}
+	}
+}
+
+func (d drift) compareNetworks() {
+	for _, vpc := range d.state.VPCs.Values() {
+		find(d, d.VPCs, model.PartVPCs, resource(model.KindVPC, vpc.Meta))
+	}
+	for _, subnet := range d.state.Subnets.Values() {
+		find(d, d.Subnets, model.PartSubnets, resource(model.KindSubnet, subnet.Meta))
+	}
+	for _, endpoint := range d.state.Endpoints.Values() {
+		find(d, d.Endpoints, model.PartEndpoints, resource(model.KindEndpoint, endpoint.Meta))
+	}
+	for _, gateway := range d.state.NATGateways.Values() {
+		of := resource(model.KindNATGateway, gateway.Meta)
+		if live, ok := find(d, d.NATGateways, model.PartNATGateways, of); ok && live.State == "deleted" {
+			d.missing(of)
+		}
+	}
+	for _, table := range d.state.RouteTables.Values() {
+		of := resource(model.KindRouteTable, table.Meta)
+		if live, ok := find(d, d.RouteTables, model.PartRouteTables, of); ok {
+			d.differs(of, compareRoutes(table, live))
+		}
+	}
+}
+
+// compareRoutes looks at the ways out of a table: its routes to internet and NAT gateways.
+func compareRoutes(declared, live *model.RouteTable) differences {
+	var found differences
+	for _, wanted := range declared.Routes {
+		if wanted.Via != model.ViaInternet && wanted.Via != model.ViaNAT || !wanted.Target.Resolved() || !wanted.CIDR.IsValid() {
+			continue
+		}
+		target := "none"
+		if i := slices.IndexFunc(live.Routes, func(route model.Route) bool { return route.CIDR == wanted.CIDR }); i >= 0 {
+			target = cmp.Or(string(live.Routes[i].Target), string(live.Routes[i].Via))
+		}
+		exact(&found, "the route to "+wanted.CIDR.String(), string(wanted.Target), target)
+	}
+	return found
+}

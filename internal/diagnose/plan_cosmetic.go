@@ -1,0 +1,70 @@
+package diagnose
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ecsmap/ecsmap/internal/declared"
+	"github.com/ecsmap/ecsmap/internal/route"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+func checkRespellings(c *check) {
+	changes := c.plan().Changes
+	if len(changes) == 0 {
+		return
+	}
+	// A listener goes by its default rule.
+	rules := map[model.ID]*model.Rule{}
+	for _, listed := range c.Rules.Values() {
+		for _, rule := range listed {
+			if rules[rule.ID] = rule; rule.Default {
+				rules[rule.Listener] = rule
+			}
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(changes)) {
+		change := changes[id]
+		s, isService := c.Services.Get(id).Get()
+		switch rule := rules[id]; {
+		case len(change.Respelled) == 0:
+		case isService && c.Scope.Includes(s):
+			c.on(s).reportReordering(change)
+		case c.scoped():
+		case rule != nil && (slices.Contains(change.Respelled, "action") || slices.Contains(change.Respelled, "default_action")):
+			c.reportRespelledRoute(change, rule)
+		default:
+			c.reportReordering(change)
+		}
+	}
+}
+
+func (c *check) reportReordering(change declared.Change) {
+	f := c.fault(resource(change.Kind, change.Meta), "", "The change to %s only reorders its %s.", change.Origin.Address, list(change.Respelled))
+	f.note("before and after", "the same members, in another order")
+	f.fix("It is safe to apply. If it returns in every plan, upgrade the AWS provider.")
+}
+
+func (c *check) reportRespelledRoute(change declared.Change, rule *model.Rule) {
+	of := resource(change.Kind, change.Meta)
+	of.Name = change.Origin.Address
+	f := c.fault(of, model.HopRule, "The change to %s is the same route, spelled another way.", change.Origin.Address)
+	f.Place.Listener, f.Place.Rule = rule.Listener, rule.ID
+	if listener := c.Listener(rule.Listener); listener != nil {
+		f.Place.Balancer = listener.Balancer
+	}
+	f.note("before and after", "%s", route.DescribeAction(rule.Action))
+	if len(rule.Action.Forwards) != 1 {
+		f.fix("It is safe to apply. If it returns in every plan, upgrade the AWS provider.")
+		return
+	}
+	f.fix("It is safe to apply. To stop it showing in every plan, write target_group_arn for the one group, or upgrade the AWS provider.")
+	name := "action"
+	if rule.Default {
+		name = "default_action"
+	}
+	f.Snippet = c.edit(of, code{hcl: block(name, assign(
+		setting{attribute: "type", value: literal("forward")},
+		setting{attribute: "target_group_arn", value: c.reference(c.groupResource(rule.Action.Forwards[0].Group).Meta, "arn")},
+	).hcl)})
+}
