@@ -86,7 +86,7 @@ func (p *page) code(label, code string) {
 func (p *page) origin(meta model.Meta) {
 	origin := meta.Origin
 	if code := p.Node.Account.Code; code != nil && origin == (model.Origin{}) {
-		origin = code.Managed[meta.ID]
+		origin = code.Managed[meta.ID].Origin
 	}
 	p.fact("declared", origin.Address, origin.File+when(origin.File != "" && origin.Line > 0, ":"+strconv.Itoa(origin.Line)))
 }
