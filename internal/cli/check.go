@@ -41,7 +41,9 @@ func (a *app) conclude(result report.Result) error {
 	switch a.flags.output {
 	case jsonOutput:
 		err = report.WriteJSON(a.Out, report.NewDocument(result))
-	case textOutput, markdownOutput:
+	case markdownOutput:
+		err = report.Markdown(a.Out, result)
+	case textOutput:
 		err = report.Text(a.Out, result, a.style())
 	}
 	if err != nil {
