@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"fmt"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -85,6 +86,13 @@ func notEnabled(x *topology.Index, target Target) *Obstacle {
 func Equivalent(source model.Source, target Target, command string) string {
 	return awsCommand(source, "ecs", "execute-command", "--cluster", target.Cluster.Short(), "--task", target.Task.ID.Short(),
 		"--container", target.Container.Name, "--interactive", "--command", command)
+}
+
+// EquivalentForward is the AWS CLI command that forwards the same port.
+func EquivalentForward(source model.Source, target Target, local, remote int) string {
+	return awsCommand(source, "ssm", "start-session",
+		"--target", fmt.Sprintf("ecs:%s_%s_%s", target.Cluster.Short(), target.Task.ID.Short(), target.Container.RuntimeID),
+		"--document-name", "AWS-StartPortForwardingSession", "--parameters", fmt.Sprintf("portNumber=%d,localPortNumber=%d", remote, local))
 }
 
 func awsCommand(source model.Source, words ...string) string {

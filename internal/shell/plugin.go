@@ -15,6 +15,8 @@ import (
 	"github.com/ecsmap/ecsmap/awsclient"
 )
 
+const graceToExit = 2 * time.Second
+
 // Plugin is the session-manager-plugin of this machine.
 type Plugin struct {
 	path string
@@ -75,7 +77,7 @@ func (p *Plugin) carry(ctx context.Context, channel *awsclient.Channel, err erro
 	process.Env = append(os.Environ(), environment...)
 	// An interrupt lets the plugin end the session at AWS, which a kill would leave open.
 	process.Cancel = func() error { return process.Process.Signal(os.Interrupt) }
-	process.WaitDelay = 2 * time.Second
+	process.WaitDelay = graceToExit
 	return process, nil
 }
 
