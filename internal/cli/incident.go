@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func incidentCommands(*app) []*cobra.Command { return nil }
+func incidentCommands(a *app) []*cobra.Command {
+	return []*cobra.Command{traceCommand(a), snapshotCommand(a), diffCommand(a)}
+}
