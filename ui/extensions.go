@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"github.com/ecsmap/ecsmap/ui/internal/incident"
 	"github.com/ecsmap/ecsmap/ui/internal/screen"
 )
 
@@ -10,6 +11,7 @@ func extensions() []screen.Extension {
 		// Actions.
 
 		// The rest of an incident.
+		incident.Extension(),
 
 		// Profiles, regions and sign-in.
 	}

@@ -1,0 +1,140 @@
+package incident
+
+import (
+	"strings"
+
+	"github.com/ecsmap/ecsmap/internal/trace"
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+)
+
+// diagram lays a tree out in columns, one for each depth.
+type diagram struct {
+	// compact folds a zone's targets into a row of glyphs, and longest bounds each label.
+	compact bool
+	longest int
+	columns []int
+}
+
+// diagramOf tries ever terser layouts, until one fits.
+func diagramOf(tree *trace.Hop, width int) (lines []text.Line, fits bool) {
+	roots, head := []*trace.Hop{tree}, []text.Line(nil)
+	if tree.Kind == model.KindBalancer {
+		roots = tree.Next
+		head = []text.Line{text.Join(text.Spaces(1), glyphOf(tree.State), text.New(text.Bold, tree.Name), words(text.Dim, tree.Detail)).Truncate(width)}
+	}
+	for _, d := range []diagram{{longest: 60}, {longest: 36}, {compact: true, longest: 36}, {compact: true, longest: 24}, {compact: true, longest: 18}} {
+		for _, root := range roots {
+			d.measure(root, 0)
+		}
+		blocks := [][]text.Line{head}
+		for _, root := range roots {
+			blocks = append(blocks, d.draw(root, 0))
+		}
+		if lines = stacked(blocks...); text.Widest(lines) <= width {
+			return lines, true
+		}
+	}
+	return nil, false
+}
+
+func (d *diagram) next(hop *trace.Hop) []*trace.Hop {
+	if d.compact && hop.Kind == model.KindZone {
+		return nil
+	}
+	return hop.Next
+}
+
+func (d *diagram) measure(hop *trace.Hop, depth int) {
+	next := d.next(hop)
+	if len(next) == 0 {
+		return
+	}
+	if depth == len(d.columns) {
+		d.columns = append(d.columns, 0)
+	}
+	d.columns[depth] = max(d.columns[depth], d.label(hop).Width())
+	for _, child := range next {
+		d.measure(child, depth+1)
+	}
+}
+
+// label is a hop with the edge that leads to it, which carries its weight and health.
+func (d *diagram) label(hop *trace.Hop) text.Line {
+	name, detail := text.New(nameTone(hop), hop.Name), words(text.Dim, hop.Detail)
+	var edge text.Line
+	if hop.Weight != "" {
+		edge = text.New(text.Accent, hop.Weight).Add(text.Faint, "─")
+	}
+	switch {
+	case hop.Kind == model.KindZone && d.compact:
+		return zoneSummary(hop)
+	case hop.Kind == model.KindRule && hop.Detail != "":
+		name, detail = text.New(text.Dim, hop.Name+" ").Add(nameTone(hop), hop.Detail), nil
+	case hop.Kind == model.KindTargetGroup && d.compact:
+		detail = words(text.Dim, strings.TrimSuffix(hop.Detail, " healthy"))
+	}
+	if hop.Kind != model.KindTarget {
+		name = name.Truncate(max(8, d.longest-detail.Width()))
+	}
+	return edge.Append(text.Join(text.Spaces(1), glyphOf(hop.State), name, detail)).Truncate(d.longest + edge.Width() + 3)
+}
+
+// zoneSummary is a zone, by the end of its name, with a glyph for each target or a count of each kind.
+func zoneSummary(zone *trace.Hop) text.Line {
+	const mostGlyphs = 6
+	line := text.New(text.Dim, zone.Name[strings.LastIndex(zone.Name, "-")+1:]+" ")
+	for _, state := range []trace.State{trace.Broken, trace.Unknown, trace.Idle, trace.Fine} {
+		n := 0
+		for _, target := range zone.Next {
+			if target.State == state {
+				n++
+			}
+		}
+		if len(zone.Next) <= mostGlyphs {
+			line = line.Add(stateTones[state], strings.Repeat(state.Glyph(), n))
+		} else if n > 0 {
+			line = line.Addf(stateTones[state], "%s%d", state.Glyph(), n)
+		}
+	}
+	return line
+}
+
+func (d *diagram) draw(hop *trace.Hop, depth int) []text.Line {
+	label, next := d.label(hop), d.next(hop)
+	if len(next) == 0 {
+		return []text.Line{label}
+	}
+	var lines []text.Line
+	for i, child := range next {
+		joint, stem := jointOf(i, len(next))
+		edge := text.Faint
+		if child.State == trace.Broken || child.State == trace.Degraded {
+			edge = stateTones[child.State]
+		}
+		for j, line := range d.draw(child, depth+1) {
+			switch margin := text.Spaces(d.columns[depth] + 2); {
+			case j > 0:
+				line = margin.Add(text.Faint, stem+"  ").Append(line)
+			case i > 0:
+				line = margin.Add(text.Faint, joint).Add(edge, "─▶").Append(line)
+			default:
+				line = label.Add(text.Faint, " "+strings.Repeat("─", d.columns[depth]-label.Width()+1)+joint).Add(edge, "─▶").Append(line)
+			}
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func jointOf(index, count int) (joint, stem string) {
+	switch {
+	case count == 1:
+		return "─", " "
+	case index == 0:
+		return "┬", "│"
+	case index < count-1:
+		return "├", "│"
+	}
+	return "╰", " "
+}

@@ -1,0 +1,176 @@
+package incident
+
+import (
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/ecsmap/ecsmap/awsclient"
+	"github.com/ecsmap/ecsmap/internal/logs"
+	"github.com/ecsmap/ecsmap/internal/wording"
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+)
+
+const (
+	lastLinesRead  = 40
+	lastLinesShown = 6
+	// Lines reach CloudWatch late, and a read may fail, so an empty result is not final.
+	lastLinesRetry = 15 * time.Second
+)
+
+// lastLines is the end of the log of the crash under the cursor.
+type lastLines struct {
+	source  logs.Source
+	askedAt time.Time
+	reply   *lastLinesReply
+}
+
+type lastLinesReply struct {
+	source logs.Source
+	lines  []logs.Line
+	err    error
+}
+
+func (l *lastLines) update(host screen.Host, msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case lastLinesReply:
+		if msg.source == l.source {
+			l.reply = &msg
+		}
+	case screen.Changed, screen.Moved:
+		selection := host.Selection()
+		source, ok := crashSource(selection)
+		retry := l.reply != nil && len(l.reply.lines) == 0 && time.Since(l.askedAt) > lastLinesRetry
+		if !ok || source == l.source && !retry {
+			return nil
+		}
+		l.source, l.askedAt = source, time.Now()
+		ctx := awsclient.WithPriority(host.Context(), awsclient.Urgent)
+		return func() tea.Msg {
+			lines, err := logs.Last(ctx, selection.Account.Client, source, lastLinesRead)
+			return lastLinesReply{source, lines, err}
+		}
+	}
+	return nil
+}
+
+// crashSource returns the stream of the container that ended the selected task or, on a finding
+// about tasks that do not stay up, the latest of them.
+func crashSource(selection screen.Selection) (logs.Source, bool) {
+	if selection.Account == nil || selection.Account.Client == nil {
+		return logs.Source{}, false
+	}
+	var latest *model.Task
+	for _, task := range suspects(selection) {
+		if !task.Live() && (latest == nil || task.StoppedAt.After(latest.StoppedAt)) && crashed(task) {
+			latest = task
+		}
+	}
+	if latest == nil {
+		return logs.Source{}, false
+	}
+	definition := selection.View.TaskDefinitions.Get(latest.TaskDefinition).Value
+	sources, _ := logs.Sources(selection.View.Index, []*model.Task{latest}, culprit(latest, definition))
+	if len(sources) == 0 {
+		return logs.Source{}, false
+	}
+	return sources[0], true
+}
+
+func crashed(task *model.Task) bool {
+	kind := wording.Stop(task).Kind
+	return kind == wording.Exited || kind == wording.OutOfMemory || kind == wording.FailedContainerCheck
+}
+
+// culprit names the container that most likely ended a task. ECS stops the others with a signal.
+func culprit(task *model.Task, definition *model.TaskDefinition) string {
+	const sigkill, sigterm = 137, 143
+	suspicion := func(c model.Container) int {
+		switch declared := definition.Container(c.Name); {
+		case wording.KilledForMemory(c):
+			return 5
+		case declared != nil && !declared.Essential, c.ExitCode == nil:
+			return 0
+		case c.Health == model.ContainerUnhealthy:
+			return 4
+		case *c.ExitCode == sigkill, *c.ExitCode == sigterm:
+			return 2
+		case *c.ExitCode == 0:
+			return 1
+		}
+		return 3
+	}
+	if definition == nil || len(task.Containers) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(task.Containers, func(a, b model.Container) int { return suspicion(a) - suspicion(b) }).Name
+}
+
+func (l *lastLines) section(selection screen.Selection, width int) []text.Line {
+	source, ok := crashSource(selection)
+	if !ok {
+		return nil
+	}
+	// In a crash loop, the previous task's lines stay until the next one's arrive.
+	reply := l.reply
+	if reply != nil && !slices.ContainsFunc(suspects(selection), func(t *model.Task) bool { return t.ID == reply.source.Task }) {
+		reply = nil
+	}
+	if reply != nil {
+		source = reply.source
+	}
+	lines := []text.Line{text.Heading("last lines of "+source.Container+" in "+shortTask(source.Task), width)}
+	switch {
+	case reply == nil:
+		return append(lines, text.New(text.Dim, text.GlyphPending+" reading"))
+	case reply.err != nil:
+		return append(lines, text.Hang(text.New(text.Dim, text.GlyphUnknown+" "), text.New(text.Dim, reply.err.Error()), width)...)
+	case len(reply.lines) == 0:
+		return append(lines, text.New(text.Dim, "It wrote nothing."))
+	}
+	return append(lines, telling(reply.lines, width)...)
+}
+
+func suspects(selection screen.Selection) []*model.Task {
+	if selection.Task != nil && !selection.Task.Live() {
+		return []*model.Task{selection.Task}
+	}
+	if finding := selection.Finding; finding != nil && finding.Hop == model.HopTask {
+		return selection.View.Tasks.Get(finding.Place.Service).Value
+	}
+	return nil
+}
+
+// telling returns the last few lines, and before them the error that a stack trace has pushed up.
+func telling(entries []logs.Line, width int) []text.Line {
+	var parts []text.Line
+	failure := -1
+	for _, entry := range entries {
+		if logs.Read(entry.Text).Level == logs.Failure {
+			failure = len(parts)
+		}
+		parts = append(parts, logParts(entry.Text, false)...)
+	}
+	from := max(0, len(parts)-lastLinesShown)
+	var lines []text.Line
+	if failure >= 0 && failure < from {
+		lines = append(wrapped(parts[failure], width), text.New(text.Dim, "…"))
+		from += 2
+	}
+	for i, part := range parts[from:] {
+		if from+i == failure {
+			lines = append(lines, wrapped(part, width)...)
+		} else {
+			lines = append(lines, part.Truncate(width))
+		}
+	}
+	return lines
+}
+
+func wrapped(line text.Line, width int) []text.Line {
+	const mostRows = 3
+	return line.Truncate(mostRows * width).Wrap(width)
+}

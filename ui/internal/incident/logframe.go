@@ -1,0 +1,81 @@
+package incident
+
+import (
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+	"github.com/ecsmap/ecsmap/ui/internal/widget"
+)
+
+func (s *logScreen) View(width, height int) []text.Line {
+	inner, room := widget.Inner(width, height)
+	var head, foot []text.Line
+	for _, note := range s.notes {
+		head = append(head, text.Hang(text.New(text.Accent, text.GlyphInfo+" "), text.New(text.Dim, note), inner)...)
+	}
+	if s.err != nil {
+		head = append(head, trouble(s.err, inner)...)
+	}
+	if len(s.lines) > 0 {
+		head = head[:min(len(head), room/3)]
+	}
+	if s.searching || s.needle != "" {
+		foot = []text.Line{text.New(text.Accent, "/").Append(s.search.View(inner-1, s.searching))}
+	}
+	s.width, s.height = inner, max(1, room-len(head)-len(foot))
+	s.fill()
+	body := s.above(s.height)
+	if len(s.lines) == 0 && s.err == nil {
+		body = text.Paragraphs(text.Dim, s.whyEmpty(), inner)
+	}
+	body = append(append(head, text.Block(body, inner, s.height)...), foot...)
+	return widget.Pane{Title: title("Logs", s.subject()), Note: s.mode(), Footer: s.extent(), Border: text.Accent}.Draw(body, width, height)
+}
+
+func (s *logScreen) subject() string {
+	var parts []text.Line
+	if s.row.Service != nil {
+		parts = append(parts, text.New(text.Plain, s.row.Service.Label()))
+	}
+	if s.row.Task != nil {
+		parts = append(parts, text.New(text.Plain, "task "+shortTask(s.row.Task.ID)))
+	}
+	if s.container != "" {
+		parts = append(parts, text.New(text.Plain, s.container))
+	}
+	return text.Join(text.New(text.Plain, " › "), parts...).String()
+}
+
+func (s *logScreen) whyEmpty() string {
+	switch {
+	case !s.loaded:
+		return text.GlyphPending + " reading"
+	case len(s.buffer.Lines) > 0:
+		return "No line matches. f shows all lines, and o loads older ones."
+	case len(s.sources) > 0:
+		return "Nothing is in " + s.sources[0].Stream.Group + " for these tasks yet. A container that never started writes no log."
+	case len(s.notes) > 0:
+		return ""
+	case s.row.Service != nil && !s.row.View.Tasks.Get(s.row.Service.ID).Known():
+		return "The service's tasks are " + s.row.View.Tasks.Get(s.row.Service.ID).Explain() + "."
+	}
+	return "There is no task to read. AWS forgets a stopped task, and so its stream's name, after about an hour."
+}
+
+func (s *logScreen) mode() text.Line {
+	if s.paused {
+		return text.New(text.Warn, "paused")
+	}
+	return text.New(text.Good, "following")
+}
+
+func (s *logScreen) extent() text.Line {
+	extent := text.New(text.Dim, text.Count(len(s.lines), "line"))
+	switch {
+	case s.paging:
+		return extent.Add(text.Dim, " · reading older ones")
+	case s.buffer.Dropped > 0:
+		return extent.Addf(text.Dim, " · full: %d older ones dropped", s.buffer.Dropped)
+	case s.atStart:
+		return extent.Add(text.Dim, " · from the start")
+	}
+	return extent
+}

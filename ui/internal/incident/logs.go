@@ -1,0 +1,196 @@
+package incident
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/ecsmap/ecsmap/internal/logs"
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/keys"
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+	"github.com/ecsmap/ecsmap/ui/internal/widget"
+)
+
+const followInterval = 2 * time.Second
+
+// logScreen follows the logs of a service, or of one of its tasks or containers.
+type logScreen struct {
+	host      screen.Host
+	row       screen.Row
+	container string
+	ctx       context.Context
+	cancel    context.CancelFunc
+
+	reader  *logs.Reader
+	buffer  logs.Buffer
+	sources []logs.Source
+	notes   []string
+	err     error
+
+	loaded, paging, atStart bool
+
+	logView
+	search    *widget.Field
+	searching bool
+	filtered  bool
+}
+
+type (
+	logTick  struct{ screen *logScreen }
+	logBatch struct {
+		screen      *logScreen
+		lines       []logs.Line
+		older, more bool
+		err         error
+	}
+)
+
+var logKeys = keys.Table[*logScreen]{
+	{Keys: "space p", Help: "pause, or follow again; scrolling up pauses too", Hint: "pause/follow", Rank: 8, Do: keys.Run((*logScreen).togglePause)},
+	{Keys: "/", Help: "search", Hint: "search", Rank: 9, Do: keys.Run(func(s *logScreen) { s.searching = true })},
+	{Keys: "n", Help: "earlier match", Hint: "earlier", Rank: 7, When: hasSearch, Do: keys.Run(func(s *logScreen) { s.find(-1) })},
+	{Keys: "N", Help: "later match", When: hasSearch, Do: keys.Run(func(s *logScreen) { s.find(1) })},
+	{Keys: "f", Help: "show only the matching lines, or all", Hint: "only matches", Rank: 6, When: hasSearch, Do: keys.Run(func(s *logScreen) { s.filtered = !s.filtered; s.refilter() })},
+	{Keys: "o", Help: "load older lines; so does scrolling to the top", Hint: "older", Rank: 3, Do: (*logScreen).pageBack},
+	{Keys: "w", Help: "wrap long lines, or not", Hint: "wrap", Rank: 5, Do: keys.Run(func(s *logScreen) { s.unwrapped, s.shift = !s.unwrapped, 0 })},
+	{Keys: "l right", Help: "right, when lines are not wrapped", Do: keys.Run(func(s *logScreen) { s.slide(20) })},
+	{Keys: "h left", Help: "left", Do: keys.Run(func(s *logScreen) { s.slide(-20) })},
+	{Keys: "J", Help: "JSON lines as they were written, or made readable", Do: keys.Run(func(s *logScreen) { s.raw = !s.raw })},
+	{Keys: "tab", Help: "choose a task or a container", Hint: "task/container", Rank: 4, Do: keys.Run((*logScreen).pickSource)},
+	{Keys: "c y", Help: "copy the lines in view", Hint: "copy", Rank: 1, Do: func(s *logScreen) tea.Cmd { return copyText(s.host, "the lines in view", s.inView()) }},
+}
+
+var searchKeys = keys.Table[*logScreen]{
+	{Keys: "enter", Help: "find", Hint: "find", Do: keys.Run(func(s *logScreen) { s.searching = false; s.find(0) })},
+	{Keys: "esc", Help: "clear the search", Hint: "clear", Do: keys.Run(func(s *logScreen) { s.searching = false; s.search.SetValue(""); s.refilter() })},
+}
+
+func hasSearch(s *logScreen) bool { return s.needle != "" }
+
+func logsOfSelection(host screen.Host) tea.Cmd { return openLogs(host, host.Selection().Row, "") }
+
+func openLogs(host screen.Host, row screen.Row, container string) tea.Cmd {
+	if row.Account.Client == nil {
+		host.Toast(text.Warn, "A file holds no logs; open the live account to read them")
+		return nil
+	}
+	s := &logScreen{host: host, row: row, container: container, reader: logs.NewReader(row.Account.Client), search: widget.NewField("text to find")}
+	s.ctx, s.cancel = context.WithCancel(host.Context())
+	host.Push(s)
+	return s.poll()
+}
+
+func (s *logScreen) Closed()      { s.cancel() }
+func (s *logScreen) Typing() bool { return s.searching }
+
+func (s *logScreen) Keys() keys.Map {
+	if s.searching {
+		return searchKeys.Bind(s)
+	}
+	moves := slices.Clone(widget.MoveKeys)
+	for i, move := range widget.MoveKeys {
+		moves[i].Do = func(mover widget.Mover) tea.Cmd { return tea.Batch(move.Do(mover), s.pageBackAtTop()) }
+	}
+	return append(logKeys.Bind(s), moves.Bind(&s.logView)...)
+}
+
+func (s *logScreen) Update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case logTick:
+		if msg.screen == s {
+			return s.poll()
+		}
+	case logBatch:
+		if msg.screen == s {
+			return s.take(msg)
+		}
+	case tea.MouseWheelMsg:
+		widget.Wheel(&s.logView, msg)
+		return s.pageBackAtTop()
+	default:
+		if s.searching && s.search.Update(msg) {
+			s.refilter()
+		}
+	}
+	return nil
+}
+
+func (s *logScreen) tick() tea.Cmd {
+	return tea.Tick(followInterval, func(time.Time) tea.Msg { return logTick{s} })
+}
+
+// poll reads on, unless paused: a flood would otherwise push out what is being read.
+func (s *logScreen) poll() tea.Cmd {
+	if s.paused {
+		return s.tick()
+	}
+	s.row = current(s.row)
+	tasks := tasksOf(s.row)
+	if s.row.Task != nil {
+		tasks = []*model.Task{s.row.Task}
+	}
+	s.sources, s.notes = logs.Sources(s.row.View.Index, tasks, s.container)
+	sources := s.sources
+	return func() tea.Msg {
+		lines, err := s.reader.Newer(s.ctx, sources)
+		return logBatch{screen: s, lines: lines, err: err}
+	}
+}
+
+func (s *logScreen) take(batch logBatch) tea.Cmd {
+	s.err = batch.err
+	defer s.refilter()
+	if batch.older {
+		s.paging, s.atStart = false, !batch.more
+		s.buffer.AddOlder(batch.lines)
+		return nil
+	}
+	s.loaded = true
+	s.buffer.Add(batch.lines)
+	return s.tick()
+}
+
+func (s *logScreen) pageBackAtTop() tea.Cmd {
+	if s.paused && s.atTop() {
+		return s.pageBack()
+	}
+	return nil
+}
+
+func (s *logScreen) pageBack() tea.Cmd {
+	if s.paging || s.atStart || s.buffer.Dropped > 0 {
+		return nil
+	}
+	s.paging = true
+	return func() tea.Msg {
+		lines, more, err := s.reader.Older(s.ctx)
+		return logBatch{screen: s, lines: lines, older: true, more: more, err: err}
+	}
+}
+
+func (s *logScreen) togglePause() {
+	if s.paused = !s.paused; !s.paused {
+		s.toEnd()
+	}
+}
+
+func (s *logScreen) refilter() {
+	s.needle = strings.ToLower(s.search.Value())
+	lines := s.buffer.Lines
+	if s.filtered && s.needle != "" {
+		lines = slices.DeleteFunc(slices.Clone(lines), func(line *logs.Line) bool { return !s.matches(line) })
+	}
+	s.show(lines)
+}
+
+// find moves to a match: a step of 0 looks back from the present line, and includes it.
+func (s *logScreen) find(step int) {
+	if s.needle != "" && !s.seek(step) {
+		s.host.Toast(text.Warn, "No further match in what is loaded; o loads older lines")
+	}
+}

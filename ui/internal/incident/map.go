@@ -1,0 +1,84 @@
+package incident
+
+import (
+	"cmp"
+
+	"github.com/ecsmap/ecsmap/internal/trace"
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/keys"
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+)
+
+// mapScreen draws a service or a balancer from left to right: listener, rule, group, zone, target.
+type mapScreen struct {
+	screen.Page
+	row       screen.Row
+	asService bool
+	upright   bool
+}
+
+var mapKeys = keys.Table[*mapScreen]{
+	{Keys: "b", Help: "the service's whole balancer, or the service alone", Hint: "balancer/service", Rank: 8, When: (*mapScreen).hasBoth, Do: keys.Run(func(s *mapScreen) { s.asService = !s.asService; s.retitle() })},
+	{Keys: "v", Help: "from top to bottom with every detail, or from left to right", Hint: "layout", Rank: 7, Do: keys.Run(func(s *mapScreen) { s.upright = !s.upright; s.Invalidate() })},
+}
+
+func openMap(host screen.Host) {
+	s := &mapScreen{row: host.Selection().Row}
+	if s.asService = s.row.Service != nil; s.asService {
+		for _, group := range s.row.View.GroupsOf(s.row.Service.ID) {
+			for _, route := range s.row.View.RoutesTo(group) {
+				s.row.Balancer = cmp.Or(s.row.Balancer, route.Balancer)
+			}
+		}
+	}
+	s.Body = s.body
+	s.retitle()
+	host.Push(s)
+}
+
+func (s *mapScreen) hasBoth() bool { return s.row.Service != nil && s.row.Balancer != nil }
+
+func (s *mapScreen) retitle() {
+	if s.asService {
+		s.Title = title("Map", "service "+s.row.Service.Label())
+	} else {
+		s.Title = title("Map", "balancer "+s.row.Balancer.Label())
+	}
+	s.Invalidate()
+}
+
+func (s *mapScreen) Keys() keys.Map { return append(mapKeys.Bind(s), s.Page.Keys()...) }
+
+func (s *mapScreen) body(width int) []text.Line {
+	s.row = current(s.row)
+	view := s.row.View
+	var trees []*trace.Hop
+	if s.asService {
+		trees = trace.ServiceMap(view.Index, view.Report, s.row.Service)
+	} else {
+		trees = trace.BalancerMap(view.Index, view.Report, cmp.Or(view.Balancers.Get(s.row.Balancer.ID).Value, s.row.Balancer))
+	}
+	var blocks [][]text.Line
+	for _, tree := range trees {
+		lines, fits := diagramOf(tree, width)
+		if s.upright || !fits {
+			lines = treeLines(tree, width)
+		}
+		blocks = append(blocks, lines)
+	}
+	return stacked(append(blocks, findingLines(&model.Report{Findings: pinned(trees)}, width))...)
+}
+
+func pinned(trees []*trace.Hop) []model.Finding {
+	var findings []model.Finding
+	seen := map[model.FindingID]bool{}
+	(&trace.Hop{Next: trees}).Walk(func(hop *trace.Hop, _ int) {
+		for _, finding := range hop.Findings {
+			if !seen[finding.ID] {
+				seen[finding.ID], findings = true, append(findings, *finding)
+			}
+		}
+	})
+	return findings
+}

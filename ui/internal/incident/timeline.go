@@ -1,0 +1,163 @@
+package incident
+
+import (
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/ecsmap/ecsmap/internal/journal"
+	"github.com/ecsmap/ecsmap/internal/timeline"
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/keys"
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+	"github.com/ecsmap/ecsmap/ui/internal/widget"
+)
+
+type timelineScreen struct {
+	host       screen.Host
+	row        screen.Row
+	actions    []journal.Entry
+	journalErr error
+	entries    []timeline.Entry
+	list       widget.List
+	onlyCauses bool
+}
+
+var timelineKeys = keys.Table[*timelineScreen]{
+	{Keys: "enter", Help: "on a stop, its task's logs; otherwise the revision difference", Hint: "open", Rank: 9, Do: (*timelineScreen).open},
+	{Keys: "D d", Help: "difference between this revision and the one before", Hint: "revision difference", Rank: 8, Do: keys.Run((*timelineScreen).compare)},
+	{Keys: "L", Help: "logs of the stopped task, or of the service", Hint: "logs", Rank: 7, Do: (*timelineScreen).logs},
+	{Keys: "f", Help: "show only the changes (deployments, scaling, actions), or everything", Hint: "only changes", Rank: 6, Do: keys.Run(func(s *timelineScreen) { s.onlyCauses = !s.onlyCauses; s.rebuild() })},
+	{Keys: "c y", Help: "copy the entry", Do: func(s *timelineScreen) tea.Cmd { return copyText(s.host, "the entry", s.selected().Text) }},
+}
+
+func openTimeline(host screen.Host) {
+	s := &timelineScreen{host: host, row: host.Selection().Row}
+	account := s.row.Account
+	account.Watcher.Request(timeline.Needs(s.row.Service)...)
+	if account.Journal != nil {
+		var history journal.History
+		history, s.journalErr = account.Journal.Read()
+		s.actions = history.In(account.ID(), s.row.View.Source.Region)
+	}
+	s.rebuild()
+	host.Push(s)
+}
+
+func (s *timelineScreen) rebuild() {
+	was, moved := s.selected(), s.list.Cursor() > 0
+	s.row = current(s.row)
+	now := s.row.Now()
+	s.entries = slices.DeleteFunc(timeline.Build(s.row.View.Index, s.row.Service, s.actions), func(e timeline.Entry) bool {
+		afterTheSnapshot := s.row.Account.Client == nil && e.At.After(now)
+		return afterTheSnapshot || s.onlyCauses && !e.Cause
+	})
+	s.list.SetLen(len(s.entries))
+	if i := slices.IndexFunc(s.entries, func(e timeline.Entry) bool { return e.Kind == was.Kind && e.Since.Equal(was.Since) }); i >= 0 && moved {
+		s.list.Follow(i)
+	}
+}
+
+func (s *timelineScreen) selected() timeline.Entry {
+	if s.list.Cursor() >= len(s.entries) {
+		return timeline.Entry{}
+	}
+	return s.entries[s.list.Cursor()]
+}
+
+func (s *timelineScreen) open() tea.Cmd {
+	if s.selected().Task != nil {
+		return s.logs()
+	}
+	s.compare()
+	return nil
+}
+
+func (s *timelineScreen) logs() tea.Cmd {
+	row := s.row
+	row.Task = s.selected().Task
+	return openLogs(s.host, row, "")
+}
+
+// compare takes the entry's revision or, where it has none, the one deployed last before it.
+func (s *timelineScreen) compare() {
+	for _, entry := range s.entries[min(s.list.Cursor(), len(s.entries)):] {
+		if entry.Revision != "" {
+			openRevisions(s.host, s.row, entry.Revision, entry.At)
+			return
+		}
+	}
+	openRevisions(s.host, s.row, s.row.Service.TaskDefinition, s.row.Now())
+}
+
+func (s *timelineScreen) Keys() keys.Map { return append(timelineKeys.Bind(s), s.list.Keys()...) }
+
+func (s *timelineScreen) Update(msg tea.Msg) tea.Cmd {
+	if _, ok := msg.(screen.Changed); ok {
+		s.rebuild()
+	}
+	widget.Wheel(&s.list, msg)
+	return nil
+}
+
+func (s *timelineScreen) View(width, height int) []text.Line {
+	const detailRows = 3
+	inner, room := widget.Inner(width, height)
+	now := s.row.Now()
+	foot := s.gaps(inner)
+	if entry := s.selected(); entry.Text != "" && room > 3*detailRows {
+		when := entry.At.Local().Format("Mon 2 Jan 15:04:05 MST")
+		if entry.Count > 1 {
+			when += ", " + text.Count(entry.Count, "time") + " since " + clock(entry.Since, now)
+		}
+		foot = slices.Concat([]text.Line{text.Heading(when, inner)}, text.Block(text.Paragraphs(text.Plain, entry.Text, inner), inner, detailRows), foot)
+	}
+	rows := max(1, room-len(foot))
+	body := s.list.View(inner, rows, func(i int) text.Line { return entryLine(s.entries[i], now, inner) })
+	if len(s.entries) == 0 {
+		body = []text.Line{text.New(text.Dim, "Nothing is recorded for this service.")}
+	}
+	pane := widget.Pane{Title: title("Timeline", s.row.Service.Label()), Note: text.New(text.Dim, "newest first"), Footer: s.list.Position(), Border: text.Accent}
+	if s.onlyCauses {
+		pane.Note = text.New(text.Warn, "only changes")
+	}
+	return pane.Draw(append(text.Block(body, inner, rows), foot...), width, height)
+}
+
+// gaps says which sources are missing from the list.
+func (s *timelineScreen) gaps(width int) []text.Line {
+	var lines []text.Line
+	for _, need := range append(timeline.Needs(s.row.Service), model.Need{Part: model.PartTasks, ID: s.row.Service.ID}) {
+		if status := s.row.View.Status(need); !status.Known() {
+			lines = append(lines, text.Newf(text.Dim, "%s %s: %s", text.GlyphUnknown, need.Part, status.Explain()).Truncate(width))
+		}
+	}
+	if s.journalErr != nil {
+		lines = append(lines, text.Newf(text.Dim, "%s our own actions: %v", text.GlyphUnknown, s.journalErr).Truncate(width))
+	}
+	return lines
+}
+
+func clock(at, now time.Time) string {
+	if now.Sub(at) > 20*time.Hour {
+		return at.Local().Format("2 Jan")
+	}
+	return at.Local().Format(time.TimeOnly)
+}
+
+func entryLine(entry timeline.Entry, now time.Time, width int) text.Line {
+	glyph, tone := text.New(text.Dim, text.GlyphIdle), text.Dim
+	switch {
+	case entry.Setback:
+		glyph, tone = text.New(text.Bad, text.GlyphError), text.Plain
+	case entry.Cause:
+		glyph, tone = text.New(text.Accent, "◆"), text.Accent|text.Bold
+	}
+	line := text.Newf(text.Dim, "%-8s %3s ", clock(entry.At, now), text.Age(now.Sub(entry.At))).Append(glyph).Addf(text.Dim, " %-8s", entry.Kind)
+	if entry.Count > 1 {
+		line = line.Addf(tone|text.Bold, "×%d ", entry.Count)
+	}
+	return line.Add(tone, entry.Text).Truncate(width)
+}
