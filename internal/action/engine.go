@@ -4,10 +4,12 @@ package action
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/ecsmap/ecsmap/awsclient"
 	"github.com/ecsmap/ecsmap/internal/journal"
+	"github.com/ecsmap/ecsmap/internal/session"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/model"
 )
@@ -27,6 +29,25 @@ type Engine struct {
 	Now     func() time.Time
 	// Pause waits between two looks at an action's effect.
 	Pause func(context.Context) error
+}
+
+// For returns the engine of a session's account, under that account's guards.
+func For(ctx context.Context, account *session.Account) (*Engine, error) {
+	// A guard may be keyed by the account's id, which only AWS can tell.
+	if err := account.Identify(awsclient.WithPriority(ctx, awsclient.Urgent)); err != nil {
+		return nil, err
+	}
+	if account.Client == nil {
+		return nil, errors.New("a file given with --from is read-only; actions need a live account, or --demo")
+	}
+	return &Engine{
+		Client:     account.Client,
+		Journal:    account.Journal,
+		AlwaysType: account.Look().TypedConfirmation,
+		AddressOf:  account.Code.AddressOf,
+		Known:      func() *topology.Index { return account.Watcher.View().Index },
+		Touched:    account.Watcher.Request,
+	}, nil
 }
 
 // Request is something that a user asks for, such as [Scale] or [Undo].

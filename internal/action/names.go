@@ -69,6 +69,14 @@ func ParseService(text, defaultCluster string) (model.ServiceRef, error) {
 	return model.ServiceRef{}, fmt.Errorf("%q is not CLUSTER/SERVICE or a service's ARN", text)
 }
 
+// ParseTask reads a task's ARN, CLUSTER/ID, or an id in the default cluster.
+func ParseTask(text string, defaultCluster model.ID) StopTask {
+	if cluster, id, _ := strings.Cut(text, "/"); namePair.MatchString(text) {
+		return StopTask{Cluster: model.ID(cluster), Task: model.ID(id)}
+	}
+	return StopTask{Cluster: defaultCluster, Task: model.ID(text)}
+}
+
 func refOf(service *model.Service) model.ServiceRef {
 	return model.ServiceRef{Cluster: service.Cluster, Service: service.ID}
 }

@@ -45,7 +45,7 @@ var (
 func parseTargets(inputs []string) ([]pasted, error) {
 	var targets []pasted
 	var problems []error
-	for _, text := range splitPasted(strings.Join(inputs, "\n")) {
+	for _, text := range SplitPasted(strings.Join(inputs, "\n")) {
 		target, err := parseTarget(text)
 		if err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", model.Clean(text), err))
@@ -56,7 +56,8 @@ func parseTargets(inputs []string) ([]pasted, error) {
 	return targets, errors.Join(problems...)
 }
 
-func splitPasted(text string) []string {
+// SplitPasted returns the words of a pasted list, without its punctuation and comments.
+func SplitPasted(text string) []string {
 	text = strings.TrimPrefix(text, "\ufeff")
 	if words, ok := splitObjects(text); ok {
 		return words

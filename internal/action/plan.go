@@ -18,12 +18,21 @@ type Plan struct {
 	Phrase string
 	// Lasting, if set, is a better fix than the one that was asked for.
 	Lasting *Attach
+	// Membership is set on the plan of a [Register].
+	Membership *Membership
 
 	request  Request
 	at       time.Time
 	needs    []model.Need
 	services []model.ServiceRef
 	checks   []check
+}
+
+// Membership is every target that a registration names, whether or not it is registered already.
+type Membership struct {
+	Group   *model.TargetGroup
+	Targets []model.Target
+	Tasks   bool // some are known to be ECS tasks
 }
 
 // Change is one write.
@@ -88,11 +97,6 @@ func (p *Plan) Rows() []Row {
 		return slices.Index(labelOrder, a.Label) - slices.Index(labelOrder, b.Label)
 	})
 	return rows
-}
-
-// Where names the profile, account and region.
-func (p *Plan) Where() string {
-	return strings.Join(slices.DeleteFunc([]string{p.Profile, p.Account, p.Region}, func(s string) bool { return s == "" }), " · ")
 }
 
 // Empty reports whether things are already as the request wants them.

@@ -27,6 +27,7 @@ func (r Register) plan(ctx context.Context, p *planner) error {
 	if err != nil {
 		return err
 	}
+	p.Membership = &Membership{Group: group}
 	all, unresolved := p.resolve(ctx, group, r.Selection)
 	valid, invalid := r.validate(ctx, p, group, targets, all)
 	if err := errors.Join(unresolved, invalid); err != nil {
@@ -52,8 +53,9 @@ func (r Register) validate(ctx context.Context, p *planner, group *model.TargetG
 			target.Port = group.Port
 			p.warnOfPort(group, targets)
 		}
-		if staying(targets, target.Address) != nil || target.derived && r.onOtherSide(ctx, p, group, target) {
+		if staying(targets, target.Address) != nil || target.derived && p.onOtherSide(ctx, group, target) {
 			p.say(LabelNote, "%s is already registered", target.Address)
+			p.Membership.add(target, outsideZone(staying(targets, target.Address)))
 			continue
 		}
 		registration, err := judge.registration(ctx, target)
@@ -63,6 +65,7 @@ func (r Register) validate(ctx context.Context, p *planner, group *model.TargetG
 		switch {
 		case err == nil:
 			valid = appendNew(valid, registration)
+			p.Membership.add(target, registration.Zone)
 		case target.derived && errors.As(err, new(zoneError)):
 			p.say(LabelWarning, "leaving out %s: %v", target.Address, err)
 			skipped = append(skipped, fmt.Errorf("%s: %w", target.Address, err))
@@ -79,8 +82,21 @@ func (r Register) validate(ctx context.Context, p *planner, group *model.TargetG
 	return valid, errors.Join(problems...)
 }
 
+func (m *Membership) add(target wanted, zone string) {
+	m.Targets = appendNew(m.Targets, model.Target{Address: target.Address, Zone: zone})
+	m.Tasks = m.Tasks || target.task != nil
+}
+
+// outsideZone returns the zone that must be named to register a target again. AWS finds any other.
+func outsideZone(target *model.Target) string {
+	if target != nil && target.Zone == allZones {
+		return allZones
+	}
+	return ""
+}
+
 // onOtherSide reports whether a task is registered in the other group of its blue/green pair.
-func (Register) onOtherSide(ctx context.Context, p *planner, group *model.TargetGroup, target wanted) bool {
+func (p *planner) onOtherSide(ctx context.Context, group *model.TargetGroup, target wanted) bool {
 	return slices.ContainsFunc(p.knownTasks(ctx, group), func(c Candidate) bool { return c.Address == target.Address && c.Registered })
 }
 
@@ -112,62 +128,4 @@ func (p *planner) offerAttachment(group *model.TargetGroup, all []wanted) {
 			return
 		}
 	}
-}
-
-// Deregister removes targets from a group. An id alone will do where it is registered on one port.
-type Deregister struct{ Selection }
-
-func (d Deregister) plan(ctx context.Context, p *planner) error {
-	group, err := p.namedGroup(ctx, d.Group)
-	if err != nil {
-		return err
-	}
-	targets, err := p.targets(ctx, group.ID)
-	if err != nil {
-		return err
-	}
-	all, err := p.resolve(ctx, group, d.Selection)
-	problems := []error{err}
-	var leaving []model.Registration
-	for _, want := range all {
-		target, err := findTarget(group, targets, want.Address)
-		switch {
-		case err != nil && want.derived:
-			p.say(LabelNote, "%v", err)
-		case err != nil:
-			problems = append(problems, err)
-		case target.State.Leaving():
-			p.say(LabelNote, "%s is already draining", target.Address)
-		case target.Zone == allZones:
-			leaving = appendNew(leaving, model.Registration{Address: target.Address, Zone: allZones})
-		default:
-			leaving = appendNew(leaving, model.Registration{Address: target.Address})
-		}
-	}
-	if err := errors.Join(problems...); err != nil || len(leaving) == 0 {
-		p.title("deregister", "Deregister targets from %s", group.Name)
-		return err
-	}
-	p.title("deregister", "Deregister %s from %s", plural(len(leaving), "target"), group.Name)
-	return p.add(ctx, model.DeregisterTargets{Group: group.ID, Targets: leaving})
-}
-
-func findTarget(group *model.TargetGroup, targets []model.Target, address model.Address) (model.Target, error) {
-	var sameID []model.Target
-	var addresses []string
-	for _, target := range targets {
-		if target.Address == address {
-			return target, nil
-		}
-		if target.Address.ID == address.ID {
-			sameID, addresses = append(sameID, target), append(addresses, target.Address.String())
-		}
-	}
-	switch {
-	case len(sameID) == 0:
-		return model.Target{}, fmt.Errorf("%s is not registered in %s", address, group.Name)
-	case len(sameID) == 1 && address.Port == 0:
-		return sameID[0], nil
-	}
-	return model.Target{}, fmt.Errorf("%s: %s has it as %s; give the port", address, group.Name, abridge(addresses, 6, ", "))
 }

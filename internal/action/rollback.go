@@ -16,6 +16,8 @@ import (
 type Rollback struct {
 	Service model.ServiceRef
 	To      string // instead: a revision's number, FAMILY:REVISION, or its ARN
+	// Pick asks for the revisions to choose from, which come in a [PickError].
+	Pick bool
 }
 
 // PickError is the refusal to guess where no revision is known to have worked.
@@ -34,6 +36,9 @@ func (r Rollback) plan(ctx context.Context, p *planner) error {
 	}
 	if !ownDeployments(service) {
 		return p.controllerError(service, "roll it back", true)
+	}
+	if r.Pick {
+		return p.pickError(ctx, service, "no earlier revision of "+service.Name+" can be read")
 	}
 	if r.To != "" {
 		return r.planChosen(ctx, p, service)

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ecsmap/ecsmap/model"
@@ -26,6 +27,11 @@ type Header struct {
 	Subjects []model.ID `json:"subjects,omitzero"`
 	Planned  int        `json:"planned"`         // how many writes the plan had
 	Undoes   string     `json:"undoes,omitzero"` // the id of another entry
+}
+
+// Where names the profile, account and region.
+func (h Header) Where() string {
+	return strings.Join(slices.DeleteFunc([]string{h.Profile, h.Account, h.Region}, func(s string) bool { return s == "" }), " · ")
 }
 
 // Entry is one action.

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ecsmap/ecsmap/internal/action"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+func scaleCommand(a *app) *cobra.Command {
+	var adjust bool
+	cmd, _ := a.writeCommand(&cobra.Command{
+		Use:   "scale CLUSTER/SERVICE N",
+		Short: "Set a service's desired count",
+		Long: `Set a service's desired count, and nothing else.
+
+A count outside the autoscaling bounds is refused, since autoscaling would take it back, unless
+--adjust-bounds widens them.`,
+		Example: `  ecsmap scale shop/web 6
+  ecsmap scale shop/web 30 --adjust-bounds --yes`,
+		Args: cobra.RangeArgs(1, 2),
+	}, func(args []string) (action.Request, error) {
+		last := len(args) - 1
+		count, err := strconv.Atoi(args[last])
+		if err != nil {
+			return nil, fmt.Errorf("%q is not a count; usage: ecsmap scale CLUSTER/SERVICE N", args[last])
+		}
+		return a.forEachService(args[:last], func(ref model.ServiceRef) action.Request {
+			return action.Scale{Service: ref, Count: count, AdjustBounds: adjust}
+		})
+	})
+	cmd.Flags().BoolVar(&adjust, "adjust-bounds", false, "widen the autoscaling bounds to include the count")
+	return cmd
+}
+
+func parkCommand(a *app) *cobra.Command {
+	cmd, _ := a.writeCommand(&cobra.Command{
+		Use:   "park CLUSTER[/SERVICE]...",
+		Short: "Scale services or whole clusters to zero, saving their scale",
+		Long: `Scale services, or every service of a cluster, to zero, and suspend their autoscaling.
+
+Count, bounds and suspensions are first saved in the service's ` + model.ParkTag + ` tag, so that anyone can
+unpark from any machine. Parking again never overwrites them, and finishes a run that died halfway.`,
+		Example: `  ecsmap park shop/web
+  ecsmap park staging --yes`,
+	}, func(args []string) (action.Request, error) {
+		refs, err := a.services(args)
+		return action.Park(refs), err
+	})
+	return cmd
+}
+
+func unparkCommand(a *app) *cobra.Command {
+	cmd, _ := a.writeCommand(&cobra.Command{
+		Use:   "unpark CLUSTER[/SERVICE]...",
+		Short: "Restore parked services",
+		Long: `Restore the count, bounds and suspensions that park saved, and remove its tag.
+
+Where the tag has been deleted, the copy in this machine's journal is used.`,
+		Example: `  ecsmap unpark shop/web
+  ecsmap unpark staging --yes`,
+	}, func(args []string) (action.Request, error) {
+		refs, err := a.services(args)
+		return action.Unpark(refs), err
+	})
+	return cmd
+}
+
+func redeployCommand(a *app) *cobra.Command {
+	cmd, _ := a.writeCommand(&cobra.Command{
+		Use:     "redeploy CLUSTER/SERVICE...",
+		Short:   "Replace a service's tasks with new ones",
+		Long:    "Start a deployment of the same revision, which fetches image tags and secrets again. It cannot be undone.",
+		Example: "  ecsmap redeploy shop/web",
+	}, func(args []string) (action.Request, error) {
+		return a.forEachService(args, func(ref model.ServiceRef) action.Request { return action.Redeploy{Service: ref} })
+	})
+	return cmd
+}
+
+func rollbackCommand(a *app) *cobra.Command {
+	var to string
+	cmd, _ := a.writeCommand(&cobra.Command{
+		Use:   "rollback CLUSTER/SERVICE",
+		Short: "Return a service to the last revision known to have worked",
+		Long: `Return a service to the last revision known to have worked, showing how the two differ.
+
+A deployment that is under way is stopped, and ECS rolls it back. An INACTIVE revision is registered
+again as a faithful copy. Under CodeDeploy or an external controller, the right command is printed instead.`,
+		Example: `  ecsmap rollback shop/web
+  ecsmap rollback shop/web --to 41`,
+		Args: cobra.MaximumNArgs(1),
+	}, func(args []string) (action.Request, error) {
+		return a.forEachService(args, func(ref model.ServiceRef) action.Request { return action.Rollback{Service: ref, To: to} })
+	})
+	cmd.Flags().StringVar(&to, "to", "", "use this `REVISION` instead: a number, FAMILY:NUMBER or an ARN")
+	return cmd
+}
+
+func stopTaskCommand(a *app) *cobra.Command {
+	cmd, _ := a.writeCommand(&cobra.Command{
+		Use:   "stop-task TASK...",
+		Short: "Stop tasks, which their service then replaces",
+		Long:  "Stop tasks, each given as its ARN, as CLUSTER/ID, or as its id with --cluster. It cannot be undone.",
+		Example: `  ecsmap stop-task shop/0f5e1c2d3b4a59687766554433221100
+  ecsmap stop-task arn:aws:ecs:eu-west-1:111122223333:task/shop/0f5e1c2d3b4a59687766554433221100`,
+		Args: cobra.MinimumNArgs(1),
+	}, func(args []string) (action.Request, error) {
+		flagged, err := a.flaggedService()
+		var batch action.Batch
+		for _, arg := range args {
+			batch = append(batch, action.ParseTask(arg, flagged.Cluster))
+		}
+		return batch, err
+	})
+	return cmd
+}
+
+func undoCommand(a *app) *cobra.Command {
+	cmd, _ := a.writeCommand(&cobra.Command{
+		Use:   "undo [ID]",
+		Short: "Reverse the last action, or one from the history",
+		Long: `Reverse the last action taken from this machine in this account and region. Undoing again goes further back.
+
+It is a new plan, and is refused when someone else has changed the value since.`,
+		Example: `  ecsmap undo
+  ecsmap undo 3fa9c1d2 --dry-run`,
+		Args: cobra.MaximumNArgs(1),
+	}, func(args []string) (action.Request, error) {
+		if len(args) == 0 {
+			return action.Undo{}, nil
+		}
+		return action.Undo{ID: args[0]}, nil
+	})
+	return cmd
+}
