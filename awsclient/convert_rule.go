@@ -97,7 +97,7 @@ func forwardsOf(action types.Action) []model.Forward {
 			forwards = append(forwards, forward)
 		}
 	}
-	if len(forwards) == 0 && action.TargetGroupArn != nil {
+	if action.TargetGroupArn != nil && (len(forwards) == 0 || len(forwards) == 1 && forwards[0].Group == "") {
 		forwards = []model.Forward{{Group: idOf(action.TargetGroupArn), Weight: 1}}
 	}
 	return forwards

@@ -24,7 +24,7 @@ func (c *Client) Certificate(ctx context.Context, id model.ID) (*model.Certifica
 	}
 	detail := output.Certificate
 	if detail == nil {
-		return nil, emptyReply(opDescribeCertificate)
+		return nil, incompleteReply(opDescribeCertificate)
 	}
 	certificate := &model.Certificate{
 		Meta:     model.Meta{ID: id, Name: text(detail.DomainName)},

@@ -37,7 +37,7 @@ func (c *Client) VPCs(ctx context.Context) ([]*model.VPC, error) {
 		found = append(found, mapped(page.Vpcs, vpcOf)...)
 		return page.NextToken
 	})
-	return found, err
+	return whole(opDescribeVpcs, found, err, lacksID)
 }
 
 // Subnets returns the region's subnets.
@@ -48,7 +48,7 @@ func (c *Client) Subnets(ctx context.Context) ([]*model.Subnet, error) {
 		found = append(found, mapped(page.Subnets, subnetOf)...)
 		return page.NextToken
 	})
-	return found, err
+	return whole(opDescribeSubnets, found, err, lacksID)
 }
 
 // SecurityGroups returns the region's security groups.
@@ -59,7 +59,7 @@ func (c *Client) SecurityGroups(ctx context.Context) ([]*model.SecurityGroup, er
 		found = append(found, mapped(page.SecurityGroups, securityGroupOf)...)
 		return page.NextToken
 	})
-	return found, err
+	return whole(opDescribeSecurityGroups, found, err, securityGroupLacks)
 }
 
 // ACLs returns the region's network ACLs.
@@ -70,7 +70,7 @@ func (c *Client) ACLs(ctx context.Context) ([]*model.ACL, error) {
 		found = append(found, mapped(page.NetworkAcls, aclOf)...)
 		return page.NextToken
 	})
-	return found, err
+	return whole(opDescribeNetworkAcls, found, err, aclLacks)
 }
 
 // RouteTables returns the region's route tables.
@@ -81,7 +81,7 @@ func (c *Client) RouteTables(ctx context.Context) ([]*model.RouteTable, error) {
 		found = append(found, mapped(page.RouteTables, routeTableOf)...)
 		return page.NextToken
 	})
-	return found, err
+	return whole(opDescribeRouteTables, found, err, routeTableLacks)
 }
 
 // NATGateways returns the region's NAT gateways.
@@ -92,7 +92,7 @@ func (c *Client) NATGateways(ctx context.Context) ([]*model.NATGateway, error) {
 		found = append(found, mapped(page.NatGateways, natGatewayOf)...)
 		return page.NextToken
 	})
-	return found, err
+	return whole(opDescribeNatGateways, found, err, lacksID)
 }
 
 // Endpoints returns the region's VPC endpoints.
@@ -103,7 +103,7 @@ func (c *Client) Endpoints(ctx context.Context) ([]*model.Endpoint, error) {
 		found = append(found, mapped(page.VpcEndpoints, vpcEndpointOf)...)
 		return page.NextToken
 	})
-	return found, err
+	return whole(opDescribeVpcEndpoints, found, err, lacksID)
 }
 
 // Instances describes EC2 instances, leaving out those that do not exist.
@@ -118,6 +118,6 @@ func (c *Client) Instances(ctx context.Context, ids []model.ID) ([]*model.Instan
 			}
 			return page.NextToken
 		})
-		return found, err
+		return whole(opDescribeInstances, found, err, lacksID)
 	})
 }

@@ -51,7 +51,7 @@ func (c *Client) Clusters(ctx context.Context, ids []model.ID) ([]*model.Cluster
 			return nil, err
 		}
 		existing := slices.DeleteFunc(output.Clusters, func(cluster types.Cluster) bool { return text(cluster.Status) == "INACTIVE" })
-		return mapped(existing, clusterOf), unexplained(opDescribeClusters, output.Failures)
+		return whole(opDescribeClusters, mapped(existing, clusterOf), unexplained(opDescribeClusters, output.Failures), lacksID)
 	})
 }
 
@@ -81,7 +81,7 @@ func (c *Client) Services(ctx context.Context, cluster model.ID, ids []model.ID)
 				services = append(services, serviceOf(service, cluster))
 			}
 		}
-		return services, unexplained(opDescribeServices, output.Failures)
+		return whole(opDescribeServices, services, unexplained(opDescribeServices, output.Failures), serviceLacks)
 	})
 }
 
@@ -115,7 +115,7 @@ func (c *Client) tasksMeantToBe(ctx context.Context, cluster model.ID, serviceNa
 		if err != nil {
 			return nil, err
 		}
-		return mapped(output.Tasks, taskOf), unexplained(opDescribeTasks, output.Failures)
+		return whole(opDescribeTasks, mapped(output.Tasks, taskOf), unexplained(opDescribeTasks, output.Failures), taskLacks)
 	})
 }
 
@@ -128,10 +128,12 @@ func (c *Client) TaskDefinition(ctx context.Context, id model.ID) (*model.TaskDe
 	if err != nil {
 		return nil, err
 	}
-	if output.TaskDefinition == nil {
-		return nil, emptyReply(opDescribeTaskDefinition)
+	if output.TaskDefinition != nil {
+		if definition := definitionOf(output.TaskDefinition, id); !definitionLacks(definition) {
+			return definition, nil
+		}
 	}
-	return definitionOf(output.TaskDefinition, id), nil
+	return nil, incompleteReply(opDescribeTaskDefinition)
 }
 
 // Hosts returns a cluster's container instances.
@@ -151,7 +153,7 @@ func (c *Client) Hosts(ctx context.Context, cluster model.ID) ([]*model.Host, er
 		if err != nil {
 			return nil, err
 		}
-		return mapped(output.ContainerInstances, hostOf), unexplained(opDescribeContainerInstances, output.Failures)
+		return whole(opDescribeContainerInstances, mapped(output.ContainerInstances, hostOf), unexplained(opDescribeContainerInstances, output.Failures), hostLacks)
 	})
 }
 
@@ -165,8 +167,4 @@ func unexplained(op operation, failures []types.Failure) error {
 		}
 	}
 	return nil
-}
-
-func emptyReply(op operation) error {
-	return &Error{Kind: KindFailed, Action: op.action(), Message: op.action() + " got an empty reply"}
 }

@@ -33,7 +33,7 @@ func (c *Client) Balancers(ctx context.Context) ([]*model.Balancer, error) {
 		balancers = append(balancers, mapped(page.LoadBalancers, balancerOf)...)
 		return page.NextMarker
 	})
-	return balancers, err
+	return whole(opDescribeLoadBalancers, balancers, err, lacksID)
 }
 
 // Listeners returns a balancer's listeners, by port.
@@ -47,7 +47,7 @@ func (c *Client) Listeners(ctx context.Context, balancer model.ID) ([]*model.Lis
 		return page.NextMarker
 	})
 	slices.SortStableFunc(listeners, func(a, b *model.Listener) int { return cmp.Compare(a.Port, b.Port) })
-	return listeners, err
+	return whole(opDescribeListeners, listeners, err, lacksID)
 }
 
 // Rules returns a listener's rules in order of evaluation.
@@ -61,7 +61,7 @@ func (c *Client) Rules(ctx context.Context, listener model.ID) ([]*model.Rule, e
 		return page.NextMarker
 	})
 	slices.SortStableFunc(rules, func(a, b *model.Rule) int { return cmp.Compare(evaluationOrder(a), evaluationOrder(b)) })
-	return rules, err
+	return whole(opDescribeRules, rules, err, ruleLacks)
 }
 
 func evaluationOrder(rule *model.Rule) int {
@@ -88,7 +88,7 @@ func (c *Client) Group(ctx context.Context, nameOrARN string) (*model.TargetGrou
 		return nil, err
 	}
 	if len(groups) == 0 {
-		return nil, emptyReply(opDescribeTargetGroups)
+		return nil, incompleteReply(opDescribeTargetGroups)
 	}
 	return groups[0], nil
 }
@@ -99,7 +99,7 @@ func (c *Client) describeGroups(ctx context.Context, input *elb.DescribeTargetGr
 		groups = append(groups, mapped(page.TargetGroups, groupOf)...)
 		return page.NextMarker
 	})
-	return groups, err
+	return whole(opDescribeTargetGroups, groups, err, lacksID)
 }
 
 // Targets returns a group's targets with their health, by address.
@@ -109,13 +109,10 @@ func (c *Client) Targets(ctx context.Context, group model.ID) ([]model.Target, e
 		return nil, err
 	}
 	targets := mapped(output.TargetHealthDescriptions, targetOf)
-	if slices.ContainsFunc(targets, func(target model.Target) bool { return target.Address.ID == "" }) {
-		return nil, emptyReply(opDescribeTargetHealth)
-	}
 	slices.SortFunc(targets, func(a, b model.Target) int {
 		return cmp.Or(cmp.Compare(a.Address.ID, b.Address.ID), cmp.Compare(a.Address.Port, b.Address.Port))
 	})
-	return targets, nil
+	return whole(opDescribeTargetHealth, targets, nil, targetLacks)
 }
 
 // ListenerCertificates returns all of a listener's certificates, the default one included.

@@ -44,7 +44,7 @@ func (c *Client) Role(ctx context.Context, id model.ID) (*model.Role, error) {
 		return nil, err
 	}
 	if output.Role == nil {
-		return nil, emptyReply(opGetRole)
+		return nil, incompleteReply(opGetRole)
 	}
 	role := &model.Role{Meta: model.Meta{ID: id, Name: id.Short()}}
 	document, err := url.PathUnescape(aws.ToString(output.Role.AssumeRolePolicyDocument))

@@ -31,7 +31,7 @@ func (c *Client) Scaling(ctx context.Context, ids ...model.ID) (map[model.ID]mod
 	settings := make(map[model.ID]model.Scaling, len(targets))
 	for _, target := range targets {
 		if target.MinCapacity == nil || target.MaxCapacity == nil {
-			return nil, emptyReply(opDescribeScalableTargets)
+			return nil, incompleteReply(opDescribeScalableTargets)
 		}
 		suspended := cmp.Or(target.SuspendedState, &types.SuspendedState{})
 		settings[idOf(target.ResourceId)] = model.Scaling{

@@ -22,14 +22,14 @@ func (c *Client) copyRevision(ctx context.Context, op model.CopyRevision) (model
 		return "", err
 	}
 	if source.TaskDefinition == nil {
-		return "", emptyReply(opDescribeTaskDefinition)
+		return "", incompleteReply(opDescribeTaskDefinition)
 	}
 	output, err := call(ctx, c, opRegisterTaskDefinition, c.ecs().RegisterTaskDefinition, registrationOf(source.TaskDefinition, source.Tags))
 	if err != nil {
 		return "", err
 	}
 	if output.TaskDefinition == nil || output.TaskDefinition.TaskDefinitionArn == nil {
-		return "", &Error{Kind: KindOutcomeUnknown, Action: opRegisterTaskDefinition.action(), Message: emptyReply(opRegisterTaskDefinition).Error()}
+		return "", &Error{Kind: KindOutcomeUnknown, Action: opRegisterTaskDefinition.action(), Message: incompleteReply(opRegisterTaskDefinition).Error()}
 	}
 	return idOf(output.TaskDefinition.TaskDefinitionArn), nil
 }

@@ -68,7 +68,7 @@ func (e *engine) dispatch(ctx context.Context) {
 
 func (e *engine) owed(need model.Need) bool {
 	_, asked := e.asked[need]
-	return asked || e.unread(need)
+	return (asked || e.unread(need)) && !e.gone(need)
 }
 
 func (e *engine) ready(need model.Need) bool {
@@ -148,6 +148,9 @@ func (e *engine) finish(result result) {
 	}
 	e.replan = e.replan || result.tier < routine
 	if errors.Is(result.err, context.Canceled) {
+		return
+	}
+	if result.needs = slices.DeleteFunc(result.needs, e.gone); len(result.needs) == 0 {
 		return
 	}
 	for _, need := range result.needs {

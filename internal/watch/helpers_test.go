@@ -78,7 +78,7 @@ func alarms(view *watch.View) []string {
 func expectAlarms(tb testing.TB, view *watch.View, want ...string) {
 	tb.Helper()
 	if got := alarms(view); !slices.Equal(got, want) {
-		tb.Errorf("alarms are %q, want %q\n%+v", got, want, view.Report.Findings)
+		tb.Errorf("alarms are %q, want %q", got, want)
 	}
 }
 

@@ -135,7 +135,7 @@ func (e *engine) unread(need model.Need) bool {
 func (e *engine) readsFor(need model.Need) []model.Need {
 	source, readable := sources[need.Part]
 	switch {
-	case !readable:
+	case !readable, e.gone(need):
 		return nil
 	case source.listed, need.Part == model.PartScaling && e.options.Scope.Service == "":
 		return []model.Need{{Part: need.Part}}

@@ -17,6 +17,17 @@ func (e *engine) forget(id model.ID, parts ...model.Part) {
 	e.changed, e.replan = true, true
 }
 
+// gone reports whether a need is about a service or cluster that is not, or no longer, listed.
+func (e *engine) gone(need model.Need) bool {
+	switch need.Part {
+	case model.PartServices, model.PartTasks, model.PartReleases, model.PartActivities, model.PartTraffic, model.PartServiceLists:
+		_, isService := e.clusterOf[need.ID]
+		_, isCluster := e.draft.Clusters.Items[need.ID]
+		return need.ID != "" && !isService && !isCluster
+	}
+	return false
+}
+
 // prune forgets what nothing refers to any more, so that a day of deployments does not pile up.
 func (e *engine) prune() {
 	if !e.swept || time.Since(e.prunedAt) < usual {

@@ -59,7 +59,7 @@ func (e *engine) diagnose() {
 
 // busy reports whether any read but a routine refresh is in flight or owed.
 func (e *engine) busy() bool {
-	return len(e.asked) > 0 || slices.ContainsFunc(e.plan.queue, func(d demand) bool { return e.unread(d.need) })
+	return len(e.asked) > 0 || slices.ContainsFunc(e.plan.queue, func(d demand) bool { return e.owed(d.need) })
 }
 
 func (e *engine) publish() {

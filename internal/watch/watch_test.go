@@ -2,6 +2,7 @@ package watch_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -107,10 +108,10 @@ func TestAnHourOfDeploymentsDoesNotPileUp(t *testing.T) {
 		cloud := sim.New()
 		web := cloud.AddService(sim.ServiceSpec{Name: "web"})
 		watcher := start(t, cloud, watch.Options{Refresh: true})
-		for round := range 40 {
-			passing := cloud.AddService(sim.ServiceSpec{Name: "preview-" + string(rune('a'+round%26)) + string(rune('a'+round/26))})
+		for round := range 20 {
+			passing := cloud.AddService(sim.ServiceSpec{Name: fmt.Sprint("preview-", round)})
 			web.Deploy(sim.Release{})
-			time.Sleep(90 * time.Second)
+			time.Sleep(3 * time.Minute)
 			group := passing.Group()
 			passing.Delete()
 			group.Delete()
