@@ -21,8 +21,9 @@ func TestMain(m *testing.M) {
 
 // scenes are what a script's `cloud NAME` can build in its empty account.
 var scenes = map[string]func(*sim.Cloud){
-	"demo":  func(cloud *sim.Cloud) { cloud.AddDemo() },
-	"sound": func(cloud *sim.Cloud) { cloud.AddService(sim.ServiceSpec{Name: "web"}) },
+	"demo":         func(cloud *sim.Cloud) { cloud.AddDemo() },
+	"sound":        func(cloud *sim.Cloud) { cloud.AddService(sim.ServiceSpec{Name: "web"}) },
+	"unregistered": func(cloud *sim.Cloud) { cloud.Service("web").DropTarget(0) },
 }
 
 type cloudKey struct{}
