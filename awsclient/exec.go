@@ -64,7 +64,7 @@ func (c *Client) OpenShell(ctx context.Context, target ExecTarget, command strin
 		return nil, err
 	}
 	if output.Session == nil {
-		return nil, emptyReply(opExecuteCommand)
+		return nil, incompleteReply(opExecuteCommand)
 	}
 	grant := sessionGrant{output.Session.SessionId, output.Session.StreamUrl, output.Session.TokenValue}
 	return c.channel(ctx, opExecuteCommand, grant, sessionRequest{Target: target.sessionTarget()})
@@ -92,7 +92,7 @@ const grantVariable = "AWS_SSM_START_SESSION_RESPONSE"
 // it could not get them itself from a profile that asks for MFA.
 func (c *Client) channel(ctx context.Context, op operation, grant sessionGrant, request sessionRequest) (*Channel, error) {
 	if aws.ToString(grant.Token) == "" || aws.ToString(grant.URL) == "" {
-		return nil, emptyReply(op)
+		return nil, incompleteReply(op)
 	}
 	credentials, err := c.config.Credentials.Retrieve(ctx)
 	if err != nil {
