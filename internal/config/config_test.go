@@ -21,6 +21,7 @@ func TestVersion1(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain":   string(sample),
 		"windows": "\ufeff" + strings.ReplaceAll(string(sample), "\n", "\r\n"),
+		"pasted":  strings.ReplaceAll(string(sample), ": ", ":\u00a0"),
 		"marked":  "%YAML 1.2\n---\n" + string(sample) + "...\n",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -95,6 +96,7 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 		"mute:\n  - reason: x\n    rule: below-desird":           `line 3: unknown rule "below-desird"; did you mean below-desired?`,
 		"mute:\n  - rule: below-desired":                         "line 2: this mute needs a reason",
 		"mute:\n  - below-desired":                               "line 2: expected key: value",
+		"mute:\n\t- rule: x":                                     "line 2: not valid YAML: indent with spaces",
 		"mute:\n  -\n":                                           "this mute needs a rule",
 		"mute:\n  rule: below-desired":                           "line 1: mute must be a list",
 		"themes: x\nversion: 2":                                  `line 2: version is "2"`,

@@ -25,9 +25,14 @@ type fields map[string]*ast.MappingValueNode
 
 // document parses the text and returns its one document, or nil if it holds only comments.
 func (r *reader) document(text string) ast.Node {
+	text = strings.ReplaceAll(text, "\u00a0", " ") // as pasted from a wiki
 	file, err := parser.ParseBytes([]byte(text), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		err = fmt.Errorf("line %d: not valid YAML: %s", syntax.GetToken().Position.Line, model.Clean(syntax.GetMessage()))
+		message := syntax.GetMessage()
+		if strings.Contains(message, "\t") {
+			message = "indent with spaces, not tabs"
+		}
+		err = fmt.Errorf("line %d: not valid YAML: %s", syntax.GetToken().Position.Line, model.Clean(message))
 	}
 	if r.err = err; err != nil {
 		return nil
