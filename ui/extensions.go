@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"github.com/ecsmap/ecsmap/ui/internal/accounts"
 	"github.com/ecsmap/ecsmap/ui/internal/incident"
 	"github.com/ecsmap/ecsmap/ui/internal/screen"
 )
@@ -14,5 +15,6 @@ func extensions() []screen.Extension {
 		incident.Extension(),
 
 		// Profiles, regions and sign-in.
+		accounts.Extension(),
 	}
 }

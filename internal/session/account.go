@@ -3,7 +3,9 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ecsmap/ecsmap/awsclient"
 	"github.com/ecsmap/ecsmap/internal/config"
@@ -29,6 +31,7 @@ type Account struct {
 	config   config.Config
 	profile  *profiles.Profile // nil unless live
 	unusable error
+	retried  atomic.Pointer[awsclient.Error] // which the view may show a moment longer
 }
 
 // ID returns the account's id as AWS has named it, or else as the files do. It may be empty.
@@ -78,7 +81,20 @@ func (a *Account) Portal() string {
 }
 
 // SignedOut reports whether the account has stopped reading for want of a sign-in.
-func (a *Account) SignedOut() bool { return awsclient.NeedsSignIn(a.Watcher.View().Err) }
+func (a *Account) SignedOut() bool {
+	failure, _ := errors.AsType[*awsclient.Error](a.Watcher.View().Err)
+	return failure != nil && failure != a.retried.Load() && awsclient.NeedsSignIn(failure)
+}
+
+// wake has the account read, starting over if it had failed.
+func (a *Account) wake() {
+	if err := a.Watcher.View().Err; err != nil {
+		failure, _ := errors.AsType[*awsclient.Error](err)
+		a.retried.Store(failure)
+		a.Watcher.Refresh()
+	}
+	a.Watcher.Resume()
+}
 
 // asksUser reports whether getting credentials may take the terminal.
 func (a *Account) asksUser() bool {

@@ -183,9 +183,6 @@ func (s *Session) start(accounts []*Account) {
 	}
 	s.running = append(s.running, accounts...)
 	for _, account := range accounts {
-		account.Watcher.Resume()
-		if account.Watcher.View().Err != nil {
-			account.Watcher.Refresh()
-		}
+		account.wake()
 	}
 }

@@ -1,0 +1,118 @@
+package accounts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/ecsmap/ecsmap/internal/profiles"
+	"github.com/ecsmap/ecsmap/internal/session"
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+	"github.com/ecsmap/ecsmap/ui/internal/widget"
+)
+
+// picker is a dialog that must leave some account on screen.
+type picker struct {
+	*widget.Picker
+	desk   *desk
+	host   screen.Host
+	chosen bool
+}
+
+func (d *desk) pick(host screen.Host, title string, choices widget.Choices, choose func(index int) bool) *picker {
+	p := &picker{desk: d, host: host}
+	p.Picker = widget.NewPicker(title, choices, func(index int) tea.Cmd {
+		if p.chosen = choose(index); p.chosen {
+			host.Close(p)
+		}
+		return nil
+	})
+	d.picking++
+	host.Open(p)
+	return p
+}
+
+// Closed falls back, at start-up, on the environment: the machine's own role, or the reason why not.
+func (p *picker) Closed() {
+	p.desk.picking--
+	if s := p.host.Session(); !p.chosen && len(s.Accounts()) == 0 {
+		s.Switch("", "")
+	}
+}
+
+func (d *desk) pickProfile(host screen.Host) {
+	all := host.Session().Choices()
+	search := make([]string, len(all))
+	for i, c := range all {
+		search[i] = strings.Join([]string{c.Name, c.Account, c.Role, c.Region, string(c.Kind), c.Look.Label}, " ")
+	}
+	row := func(i int) []text.Line { return profileRow(all[i]) }
+	p := d.pick(host, "Profile", widget.Choices{Search: search, Row: row}, func(i int) bool {
+		switch c := all[i]; {
+		case c.Err != nil:
+			host.Open(&screen.Page{Dialog: true, Title: text.New(text.Bold, c.Name), Body: func(width int) []text.Line {
+				return failure(c.Err, width)
+			}})
+			return false
+		case c.Region == "":
+			d.chooseRegion(host, "Region for "+displayName(c), func(region string) { host.Session().Switch(c.Name, region) })
+		default:
+			host.Session().Switch(c.Name, c.Region)
+		}
+		return true
+	})
+	p.Empty = "No profile is configured. Add one with `aws configure sso`."
+	p.Select(max(slices.IndexFunc(all, func(c session.Choice) bool { return c.Current }), 0))
+}
+
+func (d *desk) pickRegion(host screen.Host) {
+	d.chooseRegion(host, "Region", host.Session().SwitchRegion)
+}
+
+// chooseRegion lists the regions on screen first, and the opt-in ones last.
+func (d *desk) chooseRegion(host screen.Host, title string, choose func(region string)) {
+	regions, current := profiles.Load().Regions(), map[string]bool{}
+	for _, account := range host.Session().Accounts() {
+		current[account.Region] = true
+	}
+	rank := func(r profiles.Region) int {
+		switch {
+		case current[r.Name]:
+			return 0
+		case r.OptIn:
+			return 2
+		}
+		return 1
+	}
+	slices.SortStableFunc(regions, func(a, b profiles.Region) int { return cmp.Compare(rank(a), rank(b)) })
+	search := make([]string, len(regions))
+	for i, region := range regions {
+		search[i] = region.Name + " " + region.Place
+	}
+	row := func(i int) []text.Line {
+		r := regions[i]
+		cells := []text.Line{marker(current[r.Name]).Add(text.Plain, r.Name), text.New(text.Dim, r.Place)}
+		if r.OptIn {
+			cells = append(cells, text.New(text.Dim, "opt-in"))
+		}
+		return cells
+	}
+	d.pick(host, title, widget.Choices{Search: search, Row: row}, func(i int) bool {
+		choose(regions[i].Name)
+		return true
+	})
+}
+
+func marker(current bool) text.Line {
+	if current {
+		return text.New(text.Accent, "● ")
+	}
+	return text.Spaces(2)
+}
+
+func failure(err error, width int) []text.Line {
+	return text.Hang(text.New(text.Bad, text.GlyphError+" "), text.New(text.Plain, err.Error()), width)
+}
