@@ -30,9 +30,11 @@ type Rule struct {
 }
 
 var registry = slices.Concat(
-	family("Targets", memberRules, wiringRules),
+	family("Targets", memberRules, wiringRules, zoneRules, trafficRules, unhealthyRules),
 	family("Routing", routingRules, listenerRules),
-	family("Starting and staying up", desiredRules),
+	family("Health checks and the network", healthRules, networkRules, outboundRules),
+	family("Starting and staying up", capacityRules, startupRules, crashRules, desiredRules),
+	family("Deployments and scaling", deploymentRules, scalingRules),
 	family("Plans and drift", planRules, driftRules),
 )
 

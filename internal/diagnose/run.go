@@ -117,7 +117,8 @@ type memo struct {
 	routingGaps           cache[model.ID, []model.Need]
 	swappers              lazy[map[model.ID][]*model.Service]
 	families              lazy[map[string][]*model.Service]
-	failingZones          lazy[map[string][]*pool]
+	failingZones          lazy[map[string][]string]
+	gateways              cache[model.ID, string]
 	brokenBalancers       lazy[map[model.ID]bool]
 }
 

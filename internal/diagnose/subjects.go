@@ -21,7 +21,9 @@ type pool struct {
 	bindings  []topology.Binding
 	balancers []model.ID
 
-	members lazy[*members]
+	members  lazy[*members]
+	failures lazy[*checkFailures]
+	paths    lazy[*paths]
 }
 
 func (p *pool) owner() model.ID {

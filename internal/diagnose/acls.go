@@ -1,0 +1,96 @@
+package diagnose
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/ecsmap/ecsmap/internal/reach"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+func checkACLs(c *check, p *pool) {
+	obstacles := c.obstacles(p, reach.ACL)
+	if len(obstacles) == 0 {
+		return
+	}
+	first := leading(obstacles)
+	denial, what := first.Denial, "requests"
+	if denial.Reply {
+		what = "replies"
+	}
+	f := c.fault(first.Resource, model.HopTarget, "Network ACL %s drops the %s between balancer %s and its targets.",
+		reach.Name(first.Resource.Meta), what, first.balancer.Label())
+	f.share(first.Resource.ID, denial.Egress, denial.Reply)
+	direction := "inbound %s %s from %s"
+	if denial.Egress {
+		direction = "outbound %s %s to %s"
+	}
+	var peers []netip.Prefix
+	for _, o := range obstacles {
+		if o.Resource.ID == first.Resource.ID && o.Denial.Egress == denial.Egress && o.Denial.Reply == denial.Reply {
+			peers = append(peers, c.peerSubnet(o))
+		}
+	}
+	needed := fmt.Sprintf(direction, first.flow.Protocol, describePorts(denial.Ports), list(filter(peers, netip.Prefix.IsValid)))
+	f.note("needs", "%s", needed)
+	f.note("has", "%s", describeEntries(denial))
+	f.note("denied", "%s", first.Why)
+	c.weighObstacles(f, p, obstacles)
+	f.fix("Allow %s in %s.", needed, reach.Name(first.Resource.Meta))
+	if denial.Entry != reach.LastEntry {
+		f.Fix = fmt.Sprintf("%s, under a number below %d.", strings.TrimSuffix(f.Fix, "."), denial.Entry)
+	}
+	f.Command = c.allowEntry(first, peers[0])
+}
+
+// peerSubnet is the subnet at the other end of a denied leg.
+func (c *check) peerSubnet(o obstacle) netip.Prefix {
+	peer := o.flow.From
+	if o.Denial.Subnet == peer.Subnet {
+		peer = o.flow.To
+	}
+	subnet, _ := c.network.Subnet(peer.Subnet, nil, o.flow.IPv6)
+	return subnet.Addresses
+}
+
+func describeEntries(denial *reach.Denial) string {
+	var lines []string
+	for _, entry := range denial.ACL.Entries {
+		if entry.Egress != denial.Egress || entry.Number >= reach.LastEntry || entry.Number > denial.Entry {
+			continue
+		}
+		action, ports := "deny", fmt.Sprint(entry.Protocol, " ", describePorts(entry.Ports))
+		if entry.Allow {
+			action = "allow"
+		}
+		if entry.Protocol == model.AnyProtocol {
+			ports = "everything"
+		}
+		lines = append(lines, fmt.Sprintf("%d %s %s %s", entry.Number, action, ports, entry.CIDR))
+	}
+	if denial.Entry == reach.LastEntry {
+		lines = append(lines, "* deny")
+	}
+	return strings.Join(lines[max(0, len(lines)-mostListed-1):], "; ")
+}
+
+func (c *check) allowEntry(o obstacle, peer netip.Prefix) string {
+	number, direction, cidr := min(o.Denial.Entry, 1001)-1, "--ingress", "--cidr-block"
+	for slices.ContainsFunc(o.Denial.ACL.Entries, func(e model.ACLEntry) bool { return e.Egress == o.Denial.Egress && e.Number == number }) {
+		number--
+	}
+	if o.Denial.Egress {
+		direction = "--egress"
+	}
+	if o.flow.IPv6 {
+		cidr = "--ipv6-cidr-block"
+	}
+	if number < 1 || !peer.IsValid() {
+		return ""
+	}
+	return c.aws("ec2", "create-network-acl-entry", "--network-acl-id", string(o.Resource.ID), direction, "--rule-number", fmt.Sprint(number),
+		"--protocol", string(o.flow.Protocol), "--port-range", fmt.Sprintf("From=%d,To=%d", o.Denial.Ports.From, o.Denial.Ports.To),
+		cidr, peer.String(), "--rule-action", "allow")
+}

@@ -1,0 +1,102 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ecsmap/ecsmap/internal/topology"
+	"github.com/ecsmap/ecsmap/internal/wording"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// schedulerLag is how long ECS may take to act on a failed check.
+const schedulerLag = 90 * time.Second
+
+func checkGrace(c *check, p *pool) {
+	if p.service == nil || !c.has(c.failuresOf(p).missing...) {
+		return
+	}
+	s := p.service
+	kills := filter(c.recentKills(p), func(t trouble) bool { return t.task != nil })
+	group, ok := c.Groups.Get(p.id).Get()
+	if !ok || len(kills) < 2 {
+		return
+	}
+	window := seconds(s.GraceSeconds+group.Check.IntervalSeconds*group.Check.UnhealthyThreshold) + schedulerLag
+	kills = filter(kills, func(t trouble) bool { return t.lifetime() > 0 && t.lifetime() <= window })
+	if len(kills) < 2 || c.neverComesUp(p, window) {
+		return
+	}
+	sign, startPeriod := c.wouldComeUp(p, stoppedTasks(kills))
+	if sign == "" {
+		return
+	}
+	longest := slices.MaxFunc(kills, func(a, b trouble) int { return int(a.lifetime() - b.lifetime()) }).lifetime()
+	proposal := int(max(5*time.Minute, 2*longest, seconds(startPeriod)+window).Round(time.Minute).Seconds())
+	f := c.fault(s.resource(), model.HopTarget, "ECS stops the tasks of %s before they have finished starting.", s.Label())
+	f.Inferred, f.Place.Tasks = true, taskIDs(stoppedTasks(kills))
+	f.note("has", "a grace period of %d seconds", s.GraceSeconds)
+	f.note("seen", "%s stopped for the health check within %s of starting", count(len(kills), "task"), span(longest))
+	f.note("but", "%s", sign)
+	f.fix("Lengthen the health check grace period to %d seconds.", proposal)
+	f.Command = c.updateService(s, "--health-check-grace-period-seconds", fmt.Sprint(proposal))
+	f.Remedy = model.GraceRemedy{Service: s.ID, Seconds: proposal}
+}
+
+// neverComesUp reports whether the application is seen to fail the check once it has started.
+func (c *check) neverComesUp(p *pool, window time.Duration) bool {
+	failures := c.failuresOf(p)
+	refuses := func(check wording.Check) bool { return len(check.Codes) > 0 && check.Codes[0] < 500 }
+	return slices.ContainsFunc(failures.checks, refuses) ||
+		slices.ContainsFunc(failures.targets, func(member topology.Member) bool { return c.since(member.Task.StartedAt) > 2*window })
+}
+
+// wouldComeUp looks for a sign that killed tasks only needed more time.
+func (c *check) wouldComeUp(p *pool, killed []*model.Task) (sign string, startPeriod int) {
+	revision := killed[0].TaskDefinition
+	if definition, ok := c.definition(revision); ok {
+		for _, container := range definition.Containers {
+			if container.HealthCheck != nil {
+				startPeriod = max(startPeriod, container.HealthCheck.StartPeriodSeconds)
+			}
+		}
+	}
+	passed := func(task *model.Task) bool {
+		return task.Health == model.ContainerHealthy ||
+			slices.ContainsFunc(task.Containers, func(own model.Container) bool {
+				return own.Name == p.bindings[0].Container && own.Health == model.ContainerHealthy
+			})
+	}
+	switch {
+	case slices.ContainsFunc(c.membersOf(p).healthy(), func(member topology.Member) bool { return member.Task.TaskDefinition == revision }):
+		sign = "a task of " + revision.Short() + " that lived longer passes the check"
+	case startPeriod > p.service.GraceSeconds:
+		sign = fmt.Sprintf("the container's own check allows %d seconds to start", startPeriod)
+	case slices.ContainsFunc(killed, passed):
+		sign = "their container check had begun to pass"
+	}
+	return sign, startPeriod
+}
+
+func checkContainerHealth(c *check, s *service) {
+	seen := c.seen(s, wording.FailedContainerCheck)
+	if len(s.Attachments)+len(s.pools) == 0 && times(seen) < 2 {
+		seen = c.seen(s, wording.FailedContainerCheck, wording.Replaced) // with no balancer, there is no other check
+	}
+	if times(seen) < 2 {
+		return
+	}
+	revision := s.revisionOf(seen)
+	f := c.fault(c.definitionResource(revision), model.HopTask, "ECS keeps stopping tasks of %s for failing their container health check.", s.Label())
+	c.quote(f, seen)
+	if definition, ok := consult(c, c.TaskDefinitions, model.PartTaskDefinitions, revision); ok {
+		for _, container := range definition.Containers {
+			if check := container.HealthCheck; check != nil && container.Essential {
+				f.note("check", "container %s: every %d s, %d retries, start period %d s", container.Name, check.IntervalSeconds, check.Retries, check.StartPeriodSeconds)
+			}
+		}
+	}
+	f.fix("Run the check's command inside the image: it must exist there and exit 0. If the application starts slowly, lengthen the start period.")
+	c.offerRollback(f, s, revision)
+}

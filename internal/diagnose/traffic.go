@@ -1,0 +1,172 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ecsmap/ecsmap/model"
+)
+
+// A rise in errors counts when, over the last recentTime, it has at least fewestErrors, and a rate
+// that is riseFactor times the earlier one and leastRise above it.
+const (
+	recentTime   = 5 * time.Minute
+	fewestErrors = 10
+	riseFactor   = 3
+	leastRise    = 0.01
+)
+
+var trafficRules = []Rule{{
+	ID: errorsWithHealthyTargets, Severity: model.SeverityError, Live: true, late: true,
+	Title: "Requests fail although the targets are healthy",
+	Fires: "where metrics are loaded, 5xx replies in the last 5 minutes are at least 3 times their earlier rate, and 1% above it",
+	Quiet: "they are a trickle (fewer than 10), or there is no traffic",
+	Advice: "A 502 from the balancer means that a target closed the connection: its keep-alive timeout is below the balancer's " +
+		"idle timeout, or it stops before it has drained. A 504 means that it did not answer within the idle timeout.",
+	causes: slices.Concat(blockedPaths, deaths, []model.RuleID{targetForeign, routeToEmptyGroup, zoneDegraded}), service: checkErrors,
+}}
+
+// rise is a present surge of errors.
+type rise struct {
+	errors, rate, earlier float64
+	began                 time.Time
+}
+
+func at(series model.Series, i int) float64 {
+	if i >= len(series) || series[i] == nil {
+		return 0
+	}
+	return *series[i]
+}
+
+func findRise(traffic *model.Traffic, requests, errors model.Series) (rise, bool) {
+	n := len(errors)
+	measure := func(from, to int) (failed, rate float64) {
+		total := 0.0
+		for i := from; i < to; i++ {
+			total, failed = total+at(requests, i), failed+at(errors, i)
+		}
+		return failed, failed / max(total, failed, 1)
+	}
+	recent := max(1, int(recentTime/max(traffic.Period, time.Second)))
+	if n < 2*recent || requests == nil {
+		return rise{}, false
+	}
+	var r rise
+	r.errors, r.rate = measure(n-recent, n)
+	_, r.earlier = measure(0, max(1, min(n/3, n-recent)))
+	threshold := max(riseFactor*r.earlier, r.earlier+leastRise)
+	onset, calm := n-1, 0
+	for i := n - 1; i >= 0 && (calm < 2 || i >= n-recent); i-- {
+		if _, rate := measure(i, i+1); rate >= threshold {
+			onset, calm = i, 0
+		} else {
+			calm++
+		}
+	}
+	r.began = traffic.Start.Add(time.Duration(onset) * traffic.Period)
+	return r, r.errors >= fewestErrors && r.rate >= threshold
+}
+
+func checkErrors(c *check, s *service) {
+	routed := filter(s.pools, func(p *pool) bool { return slices.ContainsFunc(c.RoutesTo(p.id), weighted) })
+	if len(routed) == 0 {
+		return
+	}
+	data := c.Traffic.Get(s.ID)
+	if data.State == model.NotLoaded {
+		c.skip(model.NotLoaded, "metrics not loaded")
+		return
+	}
+	traffic, ok := read(c, c.Traffic, model.PartTraffic, s.ID)
+	i := slices.IndexFunc(routed, func(p *pool) bool { return c.has(c.membersOf(p).missing...) && c.serving(p) })
+	if !ok || traffic == nil || i < 0 {
+		return
+	}
+	p := routed[i]
+	if r, found := findRise(traffic, traffic.Requests, traffic.TargetErrors); found {
+		f := c.fault(s.resource(), model.HopTarget, "%s answers %s of its requests with 5xx, although its targets are healthy.", s.Label(), percent(r.rate))
+		f.note("sender", "the application")
+		f.fix("Read the logs of %s: its health check does not cover what fails.", s.Label())
+		c.describeRise(f, p, r)
+		return
+	}
+	c.checkBalancerErrors(p, traffic)
+}
+
+// checkBalancerErrors judges the balancer's own 5xx, which CloudWatch does not split by group.
+func (c *check) checkBalancerErrors(p *pool, traffic *model.Traffic) {
+	requests := traffic.BalancerRequests
+	if requests == nil {
+		requests = traffic.Requests
+	}
+	r, found := findRise(traffic, requests, traffic.BalancerErrors)
+	if !found || len(p.balancers) == 0 || c.brokenBalancers.get(c.balancersWithFaults)[p.balancers[0]] {
+		return
+	}
+	balancer := model.Meta{ID: p.balancers[0]}
+	f := c.fault(resource(model.KindBalancer, balancer), model.HopTarget, "Balancer %s answers %s of its requests with 5xx, although the targets are healthy.",
+		balancer.Label(), percent(r.rate))
+	f.Inferred = true
+	f.share(balancer.ID)
+	f.note("sender", "the balancer, for this service or another behind it")
+	f.fix("Set the application's keep-alive timeout above the balancer's idle timeout, and let it finish its requests on SIGTERM.")
+	if _, timeouts := findRise(traffic, requests, traffic.Timeouts); timeouts {
+		f.note("status", "504: no answer within the idle timeout")
+		f.fix("Find what makes the application slow, or raise the balancer's idle timeout.")
+	} else if _, closed := findRise(traffic, requests, traffic.BadGateways); closed {
+		f.note("status", "502: a target closed the connection")
+	}
+	c.describeRise(f, p, r)
+}
+
+// balancersWithFaults are those on which another finding already accounts for 5xx replies.
+func (c *check) balancersWithFaults() map[model.ID]bool {
+	broken := map[model.ID]bool{}
+	for _, f := range c.findings {
+		if f.Severity == model.SeverityError && (f.Hop == model.HopGroup || f.Hop == model.HopTarget) && f.Rule != errorsWithHealthyTargets {
+			broken[f.Place.Balancer] = true
+		}
+	}
+	return broken
+}
+
+// deploymentWindow is how soon after a deployment begins a rise is put down to it.
+const deploymentWindow = 15 * time.Minute
+
+func (c *check) describeRise(f *finding, p *pool, r rise) {
+	s := p.service
+	f.Place.Group = p.id
+	f.note("now", "%s (%.0f in %s)", percent(r.rate), r.errors, span(recentTime))
+	f.note("earlier", "%s", percent(r.earlier))
+	if i := slices.IndexFunc(s.Deployments, func(d model.Deployment) bool {
+		lag := r.began.Sub(d.CreatedAt)
+		return lag > -recentTime && lag < deploymentWindow
+	}); i >= 0 {
+		f.note("began", "%s, with the deployment of %s", c.ago(r.began), s.Deployments[i].TaskDefinition.Short())
+		if s.Controller == model.ControllerECS && f.Resource.Kind == model.KindService {
+			f.Fix, f.Remedy = f.Fix+" Roll back if the deployment is to blame.", model.RollbackRemedy{Service: s.ID}
+		}
+	} else {
+		f.note("began", "%s, with no deployment", c.ago(r.began))
+	}
+	var timers []string
+	if attributes, ok := consult(c, c.GroupAttributes, model.PartGroupAttributes, p.id); ok {
+		timers = append(timers, fmt.Sprintf("deregistration delay %d s", attributes.DeregistrationSeconds))
+	}
+	if definition, ok := consult(c, c.TaskDefinitions, model.PartTaskDefinitions, p.bindings[0].Workload().TaskDefinition); ok && len(definition.Containers) > 0 {
+		timers = append(timers, fmt.Sprintf("stop timeout %d s", cmp.Or(mainContainer(s.Service, definition).StopTimeoutSeconds, 30)))
+	}
+	for _, id := range p.balancers {
+		if attributes, ok := consult(c, c.BalancerAttributes, model.PartBalancerAttributes, id); ok {
+			timers = append(timers, fmt.Sprintf("idle timeout %d s", attributes.IdleTimeoutSeconds))
+		}
+	}
+	if timers != nil {
+		f.note("timers", "%s", list(timers))
+	}
+}
+
+func percent(rate float64) string { return fmt.Sprintf("%.3g%%", 100*rate) }

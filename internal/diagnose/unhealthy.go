@@ -1,0 +1,101 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ecsmap/ecsmap/internal/wording"
+	"github.com/ecsmap/ecsmap/model"
+)
+
+var unhealthyRules = []Rule{{
+	ID: targetUnhealthy, Severity: model.SeverityWarning, Live: true,
+	Title: "Targets fail their health check",
+	Fires: "a target fails its check, or ECS keeps replacing tasks that do; an error when no target passes",
+	Quiet: "the target is `initial` or `draining`, or its task is inside the grace period",
+	Advice: "When every target is unhealthy the balancer fails open and sends to all of them, so clients see the " +
+		"application's own errors, or 502 and 504, and not 503.",
+	causes: slices.Concat([]model.RuleID{sgIngressBlocks, sgEgressBlocks, naclBlocks, healthCheckPort, healthCheckCode, healthCheckRefused,
+		gracePeriodShort, zoneDegraded}, deaths, miswirings),
+	pool: func(c *check, p *pool) {
+		checkOwnTargets(c, p)
+		checkStrayTargets(c, p)
+	},
+}}
+
+func checkOwnTargets(c *check, p *pool) {
+	failures, group := c.failures(p)
+	if group == nil {
+		return
+	}
+	targets := filter(c.Targets.Get(p.id).Value, takesRequests)
+	failing, passing := len(failures.targets), len(filter(targets, func(t model.Target) bool { return t.State == model.TargetHealthy }))
+	f := c.fault(c.groupResource(p.id), model.HopTarget, "%d of %s in %s %s the health check.",
+		failing, count(len(targets), "target"), group.Label(), agree(failing, "fails", "fail"))
+	switch {
+	case failing == 0:
+		f.Summary = fmt.Sprintf("ECS replaces tasks of %s for failing the health check of %s.", p.service.Label(), group.Label())
+	case !slices.ContainsFunc(targets, func(t model.Target) bool { return !unhealthy(&t) }):
+		f.Summary = fmt.Sprintf("All targets in %s fail the health check, so the balancer fails open and sends to them anyway.", group.Label())
+	}
+	if passing == 0 {
+		f.Severity = model.SeverityError
+	}
+	f.note("check", "%s", describeCheck(group))
+	if len(failures.checks) > 0 {
+		f.note("gets", "%s", listOf(failures.checks, func(check wording.Check) string { return check.Text }))
+	}
+	c.noteHarm(f, p)
+	if failing > 0 {
+		f.note("targets", "%s", list(f.Place.Targets))
+	}
+	f.Place.Tasks = taskIDs(stoppedTasks(failures.kills))
+	switch {
+	case len(failures.with(wording.TimedOut)) > 0:
+		f.fix("Look at the logs and load of the targets: nothing answers within %s. A blocked path looks the same.", span(seconds(group.Check.TimeoutSeconds)))
+	case len(failures.with(wording.AWSError)) > 0:
+		f.fix("The check failed inside AWS. Look at the AWS Health Dashboard.")
+	default:
+		f.fix("Look at the logs of the targets for why they do not answer the check.")
+	}
+	f.Command = c.aws("elbv2", "describe-target-health", "--target-group-arn", string(p.id))
+}
+
+// checkStrayTargets reports the failing targets that are no task of the group's services, under the finding that says so.
+func checkStrayTargets(c *check, p *pool) {
+	if p.service == nil {
+		return
+	}
+	o := c.ownershipOf(p)
+	var foreign []*model.Target
+	for _, member := range o.foreign {
+		foreign = append(foreign, member.Target)
+	}
+	for cause, strays := range map[model.RuleID][]*model.Target{targetStale: o.stale, targetForeign: foreign} {
+		strays = filter(strays, unhealthy)
+		if len(strays) == 0 || !c.has(o.missing...) {
+			continue
+		}
+		if gaps := c.unreadTasks(); cause == targetStale && len(gaps) > 0 && c.Status(gaps[0]).State == model.NotLoaded {
+			c.has(gaps[0])
+			continue
+		}
+		f := c.fault(c.groupResource(p.id), model.HopTarget, "%s in %s that %s no task of %s %s the health check.", count(len(strays), "target"),
+			c.groupName(p.id), agree(len(strays), "is", "are"), p.service.Label(), agree(len(strays), "fails", "fail"))
+		f.key, f.causes, f.latent = f.key+string(cause), []model.RuleID{cause}, true
+		f.Place.Targets = addressesOf(strays)
+		f.note("targets", "%s", listOf(strays, describeTarget))
+		f.fix("Deregister %s, unless something outside ECS should answer there.", list(f.Place.Targets))
+	}
+}
+
+func describeCheck(group *model.TargetGroup) string {
+	check, port := group.Check, "the traffic port"
+	if check.Port != 0 {
+		port = fmt.Sprint("port ", check.Port)
+	}
+	if check.Protocol == model.TCP || check.Path == "" {
+		return fmt.Sprintf("%s on %s", check.Protocol, port)
+	}
+	return fmt.Sprintf("%s %s on %s, expecting %s", check.Protocol, check.Path, port, check.Matcher)
+}
