@@ -12,6 +12,7 @@ type members struct {
 	own      []topology.Member // each has a target and a task
 	unlisted []topology.Member // tasks with an address and no target
 	others   []*model.Target
+	adrift   bool         // AWS gives no address for some running task
 	missing  []model.Need // what keeps the join from being complete
 }
 
@@ -58,6 +59,7 @@ func (d *diagnosis) joinTasks(p *pool, m *members, byAddress map[model.Address]*
 			address, known := d.AddressOf(task, binding)
 			if !known {
 				m.missing = append(m.missing, d.unlocated(p.service.Service, task)...)
+				m.adrift = m.adrift || task.Serving() && !d.hasAddress(task)
 				continue
 			}
 			claim(address, task)
@@ -78,6 +80,14 @@ func (d *diagnosis) joinTasks(p *pool, m *members, byAddress map[model.Address]*
 			}
 		}
 	}
+}
+
+func (d *diagnosis) hasAddress(task *model.Task) bool {
+	if task.IPv4 != "" || task.IPv6 != "" {
+		return true
+	}
+	host := d.Host(task.Host)
+	return host != nil && host.Instance != "" && slices.ContainsFunc(d.portsOf(task), func(ports model.PortRange) bool { return ports.From != 0 })
 }
 
 // unlocated lists the reads that a task on a container instance needs to have an address.

@@ -104,7 +104,8 @@ func checkRouted(c *check, p *pool) {
 	s := p.service
 	f := c.fault(c.groupResource(p.id), model.HopGroup, "No rule sends requests to target group %s.", c.groupName(p.id))
 	f.share(p.id)
-	f.unconfirmed = (swaps(s.Service) || s.rollingOut()) &&
+	// A group has a balancer only while a rule names it, so one with no rule was read at another time than its rules.
+	f.unconfirmed = (swaps(s.Service) || s.rollingOut() || len(routes) == 0 && len(p.balancers) > 0) &&
 		!c.confirmed(string(p.id), append(c.RoutingNeeds(p.id), needOf(model.PartServices, s.ID))...)
 	f.note("needs", "a listener rule that forwards to %s, for %s of %s", c.groupName(p.id), count(s.Desired, "task"), s.Label())
 	if len(routes) == 0 {

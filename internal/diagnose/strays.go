@@ -12,6 +12,7 @@ import (
 type ownership struct {
 	stale   []*model.Target // nobody's, as far as is loaded
 	foreign []topology.Member
+	adrift  bool         // a running task has no known address, so any target may be its
 	missing []model.Need // about the group's own users
 }
 
@@ -26,7 +27,7 @@ func (d *diagnosis) ownershipOf(p *pool) *ownership {
 		owned := map[*model.Target]bool{}
 		for _, user := range d.UsersOf(p.id) {
 			m := d.membersOf(d.poolOf(user, p))
-			o.missing = append(o.missing, m.missing...)
+			o.missing, o.adrift = append(o.missing, m.missing...), o.adrift || m.adrift
 			for _, member := range m.own {
 				owned[member.Target] = true
 			}
@@ -110,6 +111,10 @@ func checkStale(c *check, p *pool) {
 	}
 	o := c.ownershipOf(p)
 	if !c.has(o.missing...) || len(o.stale) == 0 || !c.othersRuledOut() {
+		return
+	}
+	if o.adrift {
+		c.unresolved("the address of a running task")
 		return
 	}
 	stale := filter(o.stale, func(target *model.Target) bool { return c.confirmStray(p, target) })

@@ -94,6 +94,9 @@ func (c *check) mayBeUnowned() bool {
 func (d *diagnosis) unreadServices() []model.Need {
 	return d.serviceGaps.get(func() []model.Need {
 		gaps := d.unmet(needOf(model.PartClusters, ""))
+		if len(gaps) > 0 && d.Clusters.Listing.State == model.NotLoaded {
+			gaps = append(gaps, d.unmet(needOf(model.PartServiceLists, ""))...)
+		}
 		for _, id := range sortedIDs(d.Clusters) {
 			gaps = append(gaps, d.unmet(needOf(model.PartServiceLists, id))...)
 			for _, service := range d.ServiceLists.Get(id).Value {

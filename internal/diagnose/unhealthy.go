@@ -73,7 +73,7 @@ func checkStrayTargets(c *check, p *pool) {
 	}
 	for cause, strays := range map[model.RuleID][]*model.Target{targetStale: o.stale, targetForeign: foreign} {
 		strays = filter(strays, unhealthy)
-		if len(strays) == 0 || !c.has(o.missing...) {
+		if len(strays) == 0 || !c.has(o.missing...) || o.adrift {
 			continue
 		}
 		if gaps := c.unreadTasks(); cause == targetStale && len(gaps) > 0 && c.Status(gaps[0]).State == model.NotLoaded {

@@ -74,21 +74,25 @@ func checkTargetType(c *check, p *pool) {
 		if !ok || !loaded {
 			continue
 		}
-		if group.Type == "" || definition.NetworkMode == "" {
+		mode := definition.NetworkMode
+		if binding.Workload().Network != nil && !c.Source.Declared() {
+			mode = model.NetworkAWSVPC // ECS takes network settings for no other mode
+		}
+		if group.Type == "" || mode == "" {
 			c.unresolved("target type or network mode")
 			continue
 		}
 		fitting := model.TargetInstance
-		if definition.NetworkMode == model.NetworkAWSVPC {
+		if mode == model.NetworkAWSVPC {
 			fitting = model.TargetIP
 		}
 		if group.Type == fitting {
 			continue
 		}
 		f := c.fault(c.groupResource(p.id), model.HopGroup, "Target group %s takes %s targets, but %s tasks register as %s.",
-			group.Label(), group.Type, definition.NetworkMode, fitting)
+			group.Label(), group.Type, mode, fitting)
 		f.share(p.id)
-		f.note("needs", "target type %s, for network mode %s in %s", fitting, definition.NetworkMode, definition.Label())
+		f.note("needs", "target type %s, for network mode %s in %s", fitting, mode, definition.Label())
 		f.note("has", "target type %s", group.Type)
 		f.fix("Create the group again with target type %s, and point the service and its rules at it.", fitting)
 		f.Snippet = c.snippet(f.Resource, setting{"target_type", "TargetType", literal(string(fitting))})
