@@ -111,7 +111,7 @@ func (c *Client) attempt(ctx context.Context, op operation, send func(context.Co
 	err := send(ctx)
 	log := c.options.Log.With("action", op.action(), "region", c.Region(), "took", time.Since(began).Round(time.Microsecond))
 	if err == nil {
-		c.reached.Store(true)
+		c.reached[op.bucket()].Store(true)
 		c.pacers[op.bucket()].succeeded()
 		log.Info("call")
 		return nil
@@ -141,7 +141,7 @@ func (c *Client) worthRepeating(op operation, failure *Error, effort *effort) bo
 		return effort.refusals == 1
 	case KindFailed, KindUnreachable:
 		effort.failures++
-		if !op.essential || !c.reached.Load() && failure.Kind == KindUnreachable {
+		if !op.essential || !c.reached[op.bucket()].Load() && failure.Kind == KindUnreachable {
 			return effort.failures < optionalAttempts && effort.spent < c.patience.optional
 		}
 		return effort.spent < limit

@@ -21,6 +21,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 )
@@ -48,7 +49,7 @@ type Client struct {
 	pacers   [bucketCount]*pacer
 	patience patience
 	// reached is set once AWS has answered, which tells a wrong endpoint from a passing network fault.
-	reached atomic.Bool
+	reached [bucketCount]atomic.Bool
 	account atomic.Value // the id, once AWS has named it
 
 	ecs     func() *ecs.Client
@@ -58,6 +59,7 @@ type Client struct {
 	acm     func() *acm.Client
 	iam     func() *iam.Client
 	sts     func() *sts.Client
+	ssm     func() *ssm.Client
 	logs    func() *cloudwatchlogs.Client
 	metrics func() *cloudwatch.Client
 }
@@ -86,6 +88,7 @@ func New(ctx context.Context, options Options) (*Client, error) {
 		acm:      lazily(config, acm.NewFromConfig),
 		iam:      lazily(config, iam.NewFromConfig),
 		sts:      lazily(config, sts.NewFromConfig),
+		ssm:      lazily(config, ssm.NewFromConfig),
 		logs:     lazily(config, cloudwatchlogs.NewFromConfig),
 		metrics:  lazily(config, cloudwatch.NewFromConfig),
 	}, nil

@@ -82,7 +82,7 @@ func (c *Client) classify(op operation, err error) *Error {
 		status = response.HTTPStatusCode()
 	}
 	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
-		c.reached.Store(true)
+		c.reached[op.bucket()].Store(true)
 		return c.classifyRefusal(op, refusal, status)
 	}
 	if why := whyUnreachable(err); why != "" {

@@ -77,7 +77,7 @@ func (c *Client) ForwardPort(ctx context.Context, target ExecTarget, local, remo
 		DocumentName: "AWS-StartPortForwardingSession",
 		Parameters:   map[string][]string{"portNumber": {strconv.Itoa(remote)}, "localPortNumber": {strconv.Itoa(local)}},
 	}
-	output, err := call(ctx, c, opStartSession, ssm.NewFromConfig(c.config).StartSession, &ssm.StartSessionInput{
+	output, err := call(ctx, c, opStartSession, c.ssm().StartSession, &ssm.StartSessionInput{
 		Target: &request.Target, DocumentName: &request.DocumentName, Parameters: request.Parameters,
 	})
 	if err != nil {

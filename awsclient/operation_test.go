@@ -19,7 +19,7 @@ var (
 
 	serviceOfAccessor = map[string]service{
 		"ecs": ecsService, "elb": elbService, "ec2": ec2Service, "scaling": scalingService, "acm": acmService,
-		"iam": iamService, "sts": stsService, "logs": logsService, "metrics": metricsService,
+		"iam": iamService, "sts": stsService, "ssm": ssmService, "logs": logsService, "metrics": metricsService,
 	}
 )
 

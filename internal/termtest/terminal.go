@@ -136,6 +136,9 @@ func (t *Terminal) Close() {
 // Signal sends the program a signal.
 func (t *Terminal) Signal(signal os.Signal) error { return t.command.Process.Signal(signal) }
 
+// PID returns the program's process id.
+func (t *Terminal) PID() int { return t.command.Process.Pid }
+
 // Resize changes the size of the window.
 func (t *Terminal) Resize(width, height int) error {
 	t.mu.Lock()
