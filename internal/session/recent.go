@@ -1,13 +1,10 @@
 package session
 
 import (
-	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/natefinch/atomic"
 
 	"github.com/ecsmap/ecsmap/internal/userfile"
 )
@@ -44,6 +41,6 @@ func remember(profile string) {
 	names = slices.Insert(slices.DeleteFunc(names, func(name string) bool { return name == profile }), 0, profile)
 	data, _ := json.Marshal(recentFile{recentVersion, names[:min(len(names), recentLimit)]})
 	if os.MkdirAll(filepath.Dir(recentPath()), 0o700) == nil {
-		_ = atomic.WriteFile(recentPath(), bytes.NewReader(data))
+		_ = os.WriteFile(recentPath(), data, 0o600)
 	}
 }

@@ -110,9 +110,10 @@ func (s *Session) Accounts() []*Account {
 // Only returns the one account of a command that cannot sweep.
 func (s *Session) Only() (*Account, error) {
 	accounts := s.Accounts()
-	switch {
-	case len(accounts) != 1:
-		return nil, fmt.Errorf("this command acts on one account and region, and %d are selected; name one --profile and one --region", len(accounts))
+	// Profiles that share an account still count apart, since their guards may differ.
+	switch count := max(len(accounts), len(s.selection().accounts)); {
+	case count != 1:
+		return nil, fmt.Errorf("this command acts on one account and region, and %d are selected; name one --profile and one --region", count)
 	case accounts[0].unusable != nil:
 		return nil, accounts[0].unusable
 	}

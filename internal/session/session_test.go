@@ -106,7 +106,7 @@ func TestAnIdleAccountReadsNothingAndIsGuardedByItsID(t *testing.T) {
 	if !account.Client.ReadOnly() || account.Look().Label != "LIVE" || server.Count("") != 1 {
 		t.Errorf("read-only: %v, look: %+v, calls: %d", account.Client.ReadOnly(), account.Look(), server.Count(""))
 	}
-	if _, err := open(t, session.Options{Profiles: list("prod,staging"), Idle: true}).Only(); err == nil {
+	if _, err := open(t, session.Options{Profiles: list("chained,legacy"), Idle: true}).Only(); err == nil {
 		t.Error("a sweep passed for one account")
 	}
 }

@@ -40,6 +40,9 @@ func (s *Session) switchTo(chosen *selection) {
 // before it draws any progress.
 func (s *Session) settle(chosen *selection, canAsk bool) {
 	contested := s.present(chosen)
+	if s.options.Idle {
+		return
+	}
 	asked := map[string]bool{}
 	for _, account := range chosen.accounts {
 		if canAsk && account.asksUser() && !asked[account.Profile] {

@@ -20,6 +20,7 @@ type picker struct {
 	desk   *desk
 	host   screen.Host
 	chosen bool
+	table  *profileTable // nil for regions
 }
 
 func (d *desk) pick(host screen.Host, title string, choices widget.Choices, choose func(index int) bool) *picker {
@@ -43,19 +44,35 @@ func (p *picker) Closed() {
 	}
 }
 
+// View adds, beneath the profiles, all there is to say of the one under the cursor.
+func (p *picker) View(width, height int) []text.Line {
+	if p.table == nil || len(p.table.choices) == 0 {
+		return p.Picker.View(width, height)
+	}
+	p.table.width, _ = widget.DialogInner(width, height)
+	about := []text.Line{text.New(text.Faint, strings.Repeat("─", max(p.table.width, 0)))}
+	if i, ok := p.Current(); ok {
+		about = append(about, p.table.about(i)...)
+	}
+	box := p.Picker.View(width, height-aboutHeight)
+	framed := widget.Pane{}.Dialog(text.Block(about, p.table.width, aboutHeight), width, height)
+	if len(box) < 2 || len(framed) < 2 {
+		return box
+	}
+	return slices.Insert(box, len(box)-1, framed[1:len(framed)-1]...)
+}
+
 func (d *desk) pickProfile(host screen.Host) {
 	all := host.Session().Choices()
 	search := make([]string, len(all))
 	for i, c := range all {
 		search[i] = strings.Join([]string{c.Name, c.Account, c.Role, c.Region, string(c.Kind), c.Look.Label}, " ")
 	}
-	row := func(i int) []text.Line { return profileRow(all[i]) }
-	p := d.pick(host, "Profile", widget.Choices{Search: search, Row: row}, func(i int) bool {
+	table := newProfileTable(all)
+	p := d.pick(host, "Profile", widget.Choices{Search: search, Row: table.row}, func(i int) bool {
 		switch c := all[i]; {
 		case c.Err != nil:
-			host.Open(&screen.Page{Dialog: true, Title: text.New(text.Bold, c.Name), Body: func(width int) []text.Line {
-				return failure(c.Err, width)
-			}})
+			host.Toast(text.Warn, "That profile cannot be used until it is mended.")
 			return false
 		case c.Region == "":
 			d.chooseRegion(host, "Region for "+displayName(c), func(region string) { host.Session().Switch(c.Name, region) })
@@ -64,7 +81,7 @@ func (d *desk) pickProfile(host screen.Host) {
 		}
 		return true
 	})
-	p.Empty = "No profile is configured. Add one with `aws configure sso`."
+	p.table, p.Empty = table, "No profile is configured. Add one with `aws configure sso`."
 	p.Select(max(slices.IndexFunc(all, func(c session.Choice) bool { return c.Current }), 0))
 }
 
