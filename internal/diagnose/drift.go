@@ -156,7 +156,7 @@ func noun(kind model.ResourceKind) string {
 
 func (d drift) missing(of model.Resource) *finding {
 	f := d.report(driftMissing, of, "The %s %s is in the state, but gone from AWS.", noun(of.Kind), of.Name)
-	f.note("state", "%s", of.Origin.Address)
+	f.note("state", "%s", of.ID)
 	f.note("live", "none")
 	f.fix("Apply to bring it back, or remove %s from the configuration.", of.Origin.Address)
 	return f

@@ -69,6 +69,14 @@ type serviceChange struct {
 	before *model.Service
 }
 
+// despite ends a summary, which is all that shows of a finding folded under a replacement.
+func (change serviceChange) despite() string {
+	if change.Action == declared.Replace {
+		return ", despite any ignore_changes"
+	}
+	return ""
+}
+
 func (d *diagnosis) plan() *declared.Plan {
 	if d.Code == nil || d.Code.Plan == nil {
 		return &declared.Plan{}
@@ -108,7 +116,7 @@ func checkDetachment(c *check, s *service, change serviceChange) {
 	if len(dropped) == 0 {
 		return
 	}
-	destination := func(a model.Attachment) string { return cmp.Or(a.ClassicBalancer, c.groupName(a.Group)) }
+	destination := func(a model.Attachment) string { return cmp.Or(a.ClassicBalancer, "target group "+c.groupName(a.Group)) }
 	f := c.fault(s.resource(), model.HopGroup, "The configuration lacks %s's load_balancer block, so the plan takes it out of %s.",
 		s.Label(), listOf(dropped, destination))
 	var blocks []string
@@ -217,7 +225,7 @@ func checkCountReset(c *check, s *service, change serviceChange) {
 	case s.Undetermined.Desired:
 		c.unresolved("desired_count of " + s.Origin.Address)
 	case s.Desired != change.before.Desired:
-		f := c.fault(s.resource(), model.HopTask, "The plan moves %s from %s to %d.", s.Label(), count(change.before.Desired, "task"), s.Desired)
+		f := c.fault(s.resource(), model.HopTask, "The plan moves %s from %s to %d%s.", s.Label(), count(change.before.Desired, "task"), s.Desired, change.despite())
 		f.note("live", "desired_count = %d", change.before.Desired)
 		f.note("planned", "desired_count = %d", s.Desired)
 		c.keepLive(f, s, change, "desired_count", strconv.Itoa(change.before.Desired), "autoscaling or an operator")
@@ -249,12 +257,13 @@ func checkRevisionRevert(c *check, s *service, change serviceChange) {
 		c.unresolved("task_definition of " + s.Origin.Address)
 		return
 	case family != liveFamily:
-		f = c.fault(s.resource(), model.HopTask, "The plan swaps %s's running application, %s, for another family, %s.", s.Label(), live.Short(), family)
+		f = c.fault(s.resource(), model.HopTask, "The plan swaps %s's running application, %s, for the configuration's %s%s.",
+			s.Label(), live.Short(), family, change.despite())
 		if change.Action == declared.Replace {
 			f.Severity = model.SeverityError
 		}
 	case revision != 0 && revision < liveRevision && !change.FollowsLatest:
-		f = c.fault(s.resource(), model.HopTask, "The plan moves %s back from revision %d to %d.", s.Label(), liveRevision, revision)
+		f = c.fault(s.resource(), model.HopTask, "The plan moves %s back from revision %d to %d%s.", s.Label(), liveRevision, revision, change.despite())
 	default:
 		return
 	}

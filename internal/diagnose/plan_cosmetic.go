@@ -41,7 +41,7 @@ func checkRespellings(c *check) {
 
 func (c *check) reportReordering(change declared.Change) {
 	f := c.fault(resource(change.Kind, change.Meta), "", "The change to %s only reorders its %s.", change.Origin.Address, list(change.Respelled))
-	f.note("before and after", "the same members, in another order")
+	f.note("has", "the same members before and after, in another order")
 	f.fix("It is safe to apply. If it returns in every plan, upgrade the AWS provider.")
 }
 
@@ -53,7 +53,7 @@ func (c *check) reportRespelledRoute(change declared.Change, rule *model.Rule) {
 	if listener := c.Listener(rule.Listener); listener != nil {
 		f.Place.Balancer = listener.Balancer
 	}
-	f.note("before and after", "%s", route.DescribeAction(rule.Action))
+	f.note("route", "%s → %s, both before and after", route.Describe(rule), route.DescribeAction(rule.Action))
 	if len(rule.Action.Forwards) != 1 {
 		f.fix("It is safe to apply. If it returns in every plan, upgrade the AWS provider.")
 		return

@@ -128,7 +128,12 @@ func (c *collected) add(data []byte, name string, savedAt time.Time) error {
 	}
 	if snapshot.Recognise(text) {
 		snapshots, err := snapshot.Decode(text)
-		c.snapshots = append(c.snapshots, snapshots...)
+		for _, saved := range snapshots {
+			if len(saved.Source.Files) == 0 {
+				saved.Source.Files = []string{name}
+			}
+			c.snapshots = append(c.snapshots, saved)
+		}
 		return err
 	}
 	documents, err := parse(text)

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/ecsmap/ecsmap/internal/iac/terraform"
 	"github.com/ecsmap/ecsmap/internal/iac/tree"
 )
 
@@ -67,7 +68,7 @@ func parse(text []byte) ([]*tree.Node, error) {
 	case wrapperLine.Match(start[:min(len(start), 1024)]):
 		return nil, errors.New("the setup-terraform action's wrapper has written into this file; set `terraform_wrapper: false`")
 	case start[0] == '{' || start[0] == '[':
-		documents, err := tree.ParseJSON(text)
+		documents, err := tree.ParseJSON(text, terraform.Redundant(text)...)
 		// YAML may be written in braces too, but then seldom begins with a quoted key.
 		if inner := bytes.TrimLeft(start[1:], " \t\r\n"); err != nil && start[0] == '{' && !bytes.HasPrefix(inner, []byte(`"`)) {
 			if documents, err := tree.ParseYAML(text); err == nil {

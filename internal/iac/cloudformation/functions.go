@@ -95,7 +95,8 @@ func (s *stack) findInMap(arguments *tree.Node) *tree.Node {
 		}
 		keys[i] = arguments.At(i).Text
 	}
-	return cmp.Or(s.evaluate(s.mappings[keys]), arguments.At(3).Field("DefaultValue"))
+	value := s.once("mapping "+strings.Join(keys[:], "/"), func() *tree.Node { return s.evaluate(s.mappings[keys]) })
+	return cmp.Or(value, arguments.At(3).Field("DefaultValue"))
 }
 
 // join gives known text, a lone reference, or an unknown that reads like the text with placeholders.

@@ -83,7 +83,7 @@ func (s *stack) spend(work int) bool {
 // once evaluates a named thing a single time, and refuses one that depends on itself.
 func (s *stack) once(name string, evaluate func() *tree.Node) *tree.Node {
 	if value, done := s.evaluated[name]; done {
-		return value
+		return s.reuse(value)
 	}
 	for i, earlier := range s.path {
 		if earlier == s.Prefix+name {
@@ -97,6 +97,19 @@ func (s *stack) once(name string, evaluate func() *tree.Node) *tree.Node {
 	s.evaluated[name] = evaluate()
 	s.path = s.path[:len(s.path)-1]
 	return s.evaluated[name]
+}
+
+// reuse charges for a value again, since whoever gets it will walk it all.
+func (s *stack) reuse(value *tree.Node) *tree.Node {
+	if value != nil && s.spend(1+len(value.Text)) {
+		for _, item := range value.Items {
+			s.reuse(item)
+		}
+	}
+	if s.err != nil {
+		return tree.NewUnknown("an error")
+	}
+	return value
 }
 
 // evaluate copies a value with its functions applied. AWS::NoValue leaves nothing behind.

@@ -201,7 +201,7 @@ func (t *tracer) single(open *tree.Node, edge edge) *tree.Node {
 }
 
 func (t *tracer) list(open, known *tree.Node) *tree.Node {
-	conditional, extended := t.anyOutput, false
+	conditional, extended := t.partial, false
 	for _, input := range t.inputs {
 		if holdsID(input) {
 			extended = true

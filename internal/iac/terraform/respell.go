@@ -11,7 +11,7 @@ import (
 // sets are the attributes in which order means nothing.
 var sets = map[string]bool{
 	"subnets": true, "security_groups": true, "subnet_mapping": true, "load_balancer": true, "capacity_provider_strategy": true,
-	"target_group": true, "condition": true, "values": true, "regex_values": true, "query_string": true,
+	"forward": true, "target_group": true, "condition": true, "values": true, "regex_values": true, "query_string": true,
 	"ingress": true, "egress": true, "cidr_blocks": true, "ipv6_cidr_blocks": true, "prefix_list_ids": true,
 }
 

@@ -2,6 +2,7 @@
 package terraform
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -33,6 +34,14 @@ func Recognise(document *tree.Node) bool {
 		}
 	}
 	return document.Field("version") != nil && (document.Field("resources") != nil || document.Field("backend") != nil)
+}
+
+// Redundant names the parts of a plan's text that Read can do without. They are a third of it.
+func Redundant(text []byte) []string {
+	if bytes.Contains(text, []byte(`"resource_changes":`)) {
+		return []string{"planned_values", "resource_drift", "relevant_attributes"}
+	}
+	return nil
 }
 
 // Read reads a plan, a shown state or a raw state, and drops their sensitive values from the document.

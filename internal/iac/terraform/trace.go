@@ -34,8 +34,9 @@ type tracer struct {
 	opaque string
 	// inputs are the known values that the expression also uses, as conditions or as data.
 	inputs []*tree.Node
-	// anyOutput is set when the plan does not show which output of a module is taken.
-	anyOutput bool
+	// partial is set when only a part of what was followed is taken, and the plan does not show which:
+	// one field of an object, or one output of a module.
+	partial bool
 }
 
 // selector picks one instance of a family: that with the key of the instance being evaluated.
@@ -69,9 +70,14 @@ func (t *tracer) expression(in scope, expression *tree.Node, rest []step, pick s
 	if constant := expression.Field("constant_value"); constant != nil {
 		t.inputs = append(t.inputs, constant)
 	}
-	all := references(expression)
-	if slices.Contains(all, "each.key") || slices.Contains(all, "count.index") {
+	listed := references(expression)
+	all := slices.DeleteFunc(slices.Clone(listed), func(reference string) bool { return reference == "each.key" || reference == "count.index" })
+	if len(all) < len(listed) {
 		pick = in.selector()
+	}
+	// With several references, a field or an index chooses among them and not within each.
+	if len(all) > 1 && (len(rest) > 0 || pick.active) {
+		t.partial, rest = true, nil
 	}
 	for _, reference := range all {
 		if t.steps++; t.steps > mostSteps {
@@ -95,11 +101,8 @@ func (t *tracer) reference(in scope, text string, path []step, pick selector) {
 		return
 	}
 	switch name := path[1].text; path[0].text {
-	case "count":
 	case "each":
-		if name == "value" {
-			t.expression(scope{module: in.module}, in.forEach, path[2:], in.selector())
-		}
+		t.expression(scope{module: in.module}, in.forEach, path[2:], in.selector())
 	case "path", "terraform", "tofu":
 		t.inputs = append(t.inputs, tree.NewScalar(text))
 	case "var":
@@ -176,7 +179,7 @@ func (t *tracer) outputs(in *module, text, name string, path []step, pick select
 		t.giveUp(text)
 		return
 	}
-	t.anyOutput = true
+	t.partial = true
 	for _, output := range slices.Sorted(maps.Keys(modules[0].outputs)) {
 		t.expression(scope{module: modules[0]}, modules[0].outputs[output].Field("expression"), nil, selector{})
 	}

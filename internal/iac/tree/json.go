@@ -12,12 +12,14 @@ import (
 )
 
 // ParseJSON reads one or more JSON values in a row. It tolerates trailing commas, by blanking them in data.
-func ParseJSON(data []byte) ([]*Node, error) {
+// The members of the outermost object that are named in skip are checked, but left out.
+func ParseJSON(data []byte, skip ...string) ([]*Node, error) {
 	blankTrailingCommas(data)
 	p := &jsonParser{
 		data:    data,
 		decoder: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true)),
 		shared:  map[string]*Node{},
+		skip:    skip,
 		line:    1,
 	}
 	var documents []*Node
@@ -57,9 +59,13 @@ func blankTrailingCommas(data []byte) {
 	}
 }
 
+// emptyList is shared, because half of a plan is empty lists.
+var emptyList = NewList()
+
 type jsonParser struct {
 	data    []byte
 	decoder *jsontext.Decoder
+	skip    []string
 	values  int
 	// shared holds one node for each short scalar or key, since plans repeat a few of them endlessly.
 	shared map[string]*Node
@@ -112,6 +118,10 @@ func (p *jsonParser) container(kind Kind, end jsontext.Kind) (*Node, error) {
 	if p.decoder.StackDepth() > maxDepth {
 		return nil, p.refuse(tooDeep)
 	}
+	if kind == List && p.decoder.PeekKind() == end {
+		_, err := p.decoder.ReadToken()
+		return emptyList, err
+	}
 	node := &Node{Kind: kind, Line: p.currentLine()}
 	firstKey, firstItem := len(p.keys), len(p.items)
 	for p.decoder.PeekKind() != end {
@@ -130,6 +140,10 @@ func (p *jsonParser) member(of Kind) error {
 	if of == Map {
 		var err error
 		if key, err = p.scalar(); err != nil {
+			return err
+		}
+		if p.decoder.StackDepth() == 1 && slices.Contains(p.skip, key.Raw()) {
+			_, err := p.decoder.ReadValue()
 			return err
 		}
 	}
