@@ -90,7 +90,7 @@ func (w *walker) serviceHop(group *Hop, service *model.Service) *Hop {
 }
 
 func targetHop(member topology.Member) *Hop {
-	hop := &Hop{Kind: model.KindTarget, ID: model.ID(member.Address.ID), Name: member.Address.String()}
+	hop := &Hop{Kind: model.KindTarget, ID: model.ID(member.Address.ID), Name: targetName(member.Address)}
 	var details []string
 	zone := ""
 	if target := member.Target; target != nil {
@@ -106,6 +106,14 @@ func targetHop(member topology.Member) *Hop {
 	}
 	hop.Detail = strings.Join(details, " · ")
 	return hop
+}
+
+// targetName shortens a function's ARN, which has no port to go with it.
+func targetName(address model.Address) string {
+	if _, function, ok := strings.Cut(address.ID, ":function:"); ok {
+		return "function " + function
+	}
+	return address.String()
 }
 
 func targetState(state model.TargetState) State {
@@ -144,6 +152,9 @@ func takersOf(targets []model.Target) (takers []model.Address, failOpen bool) {
 func healthSummary(targets []model.Target) string {
 	if len(targets) == 0 {
 		return "no targets"
+	}
+	if len(inState(targets, model.TargetUnavailable)) == len(targets) {
+		return "health not checked"
 	}
 	return fmt.Sprintf("%d/%d healthy", len(inState(targets, model.TargetHealthy)), len(targets))
 }

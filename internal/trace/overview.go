@@ -168,7 +168,7 @@ func place(parent *Hop, member topology.Member) {
 }
 
 func leafOf(member topology.Member) (leaf *Hop, zone string) {
-	leaf = &Hop{Kind: model.KindTarget, Name: member.Address.String(), State: Unknown}
+	leaf = &Hop{Kind: model.KindTarget, Name: targetName(member.Address), State: Unknown}
 	if task := member.Task; task != nil {
 		zone, leaf.Detail = task.Zone, fmt.Sprintf("%.8s %s", task.ID.Short(), task.TaskDefinition.Short())
 	}

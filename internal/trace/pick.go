@@ -76,12 +76,16 @@ func (w *walker) pickByHost(all []*model.Balancer, query Query) (entry, *Choice)
 	listening := func(b *model.Balancer) bool { return w.listenerFor(b, query) != nil }
 
 	found, why := filter(all, func(b *model.Balancer) bool { return w.namesHost(b, request) }), "by its host rule"
-	if len(found) == 0 {
+	byRule := len(found) > 0
+	if !byRule {
 		found, why = filter(all, certified), "by its certificate"
 	}
 	found = narrow(found, listening)
 	if query.url.Scheme == "https" {
 		found = narrow(found, certified)
+	}
+	if exact := filter(found, func(b *model.Balancer) bool { return w.certifiesByName(b, request.Host) }); !byRule && len(found) > 1 && len(exact) == 1 {
+		found, why = exact, "by its certificate; others cover the host only by a wildcard"
 	}
 	host := model.Clean(request.Host)
 	switch {
@@ -143,6 +147,13 @@ func (w *walker) certifies(balancer *model.Balancer, host string) bool {
 	return slices.ContainsFunc(w.x.Listeners.Get(balancer.ID).Value, func(listener *model.Listener) bool {
 		covering, _ := w.certificatesFor(listener, host)
 		return len(covering) > 0
+	})
+}
+
+func (w *walker) certifiesByName(balancer *model.Balancer, host string) bool {
+	return slices.ContainsFunc(w.x.Listeners.Get(balancer.ID).Value, func(listener *model.Listener) bool {
+		covering, _ := w.certificatesFor(listener, host)
+		return slices.ContainsFunc(covering, func(id model.ID) bool { return slices.Contains(w.x.Certificates.Get(id).Value.Domains, host) })
 	})
 }
 
