@@ -18,7 +18,7 @@ const (
 	// CloudWatch may give empty pages before the ones with events.
 	mostEmptyPages = 8
 	// A stopped task's last lines may still be on their way for a moment.
-	quietPollsOfStopped = 3
+	quietPollsOfStopped = 2
 )
 
 // Client reads a page of a stream.

@@ -3,6 +3,7 @@ package trace
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/ecsmap/ecsmap/internal/topology"
@@ -45,8 +46,21 @@ func (w *walker) arrive(hop *Hop, group *model.TargetGroup, member topology.Memb
 		w.enter(hop, entry{inner, "behind " + l.balancer.Label()}, l)
 		return
 	}
-	w.end(l, answer(member, l.balancer))
+	outcome := answer(member, l.balancer)
+	if outcome.State == Fine && member.Service != nil && w.unreliable(member.Service.ID) {
+		outcome.State, outcome.Text = Degraded, outcome.Text+", or at times an error"
+	}
+	w.end(l, outcome)
 }
+
+// unreliable reports whether a service loses requests even at its healthy targets.
+func (w *walker) unreliable(service model.ID) bool {
+	return slices.ContainsFunc(w.report.Findings, func(f model.Finding) bool {
+		return f.Place.Service == service && slices.Contains(midRequestFaults, f.Rule)
+	})
+}
+
+var midRequestFaults = []model.RuleID{"crash-loop", "out-of-memory", "errors-with-healthy-targets"}
 
 func answer(member topology.Member, balancer *model.Balancer) Outcome {
 	who := "a target outside ECS"

@@ -64,7 +64,11 @@ func (w *walker) bearsOn(finding *model.Finding) bool {
 // mark pins each finding to the hop where it bites. A hop whose diagnosis waits for a read is not fine yet.
 func mark(first *Hop, findings []model.Finding, wants []model.Want) {
 	hops := map[model.ID][]*Hop{}
-	first.Walk(func(hop *Hop, _ int) { hops[hop.ID] = append(hops[hop.ID], hop) })
+	first.Walk(func(hop *Hop, _ int) {
+		for _, id := range append([]model.ID{hop.ID}, hop.services...) {
+			hops[id] = append(hops[id], hop)
+		}
+	})
 	delete(hops, "")
 	for i := range findings {
 		finding := &findings[i]

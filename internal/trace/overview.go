@@ -102,7 +102,7 @@ func (m mapper) rule(rule *model.Rule) *Hop {
 	for _, forward := range rule.Action.Forwards {
 		group := hop.add(m.group(forward.Group))
 		if group.Weight = weightOf(forward, rule.Action.Forwards); forward.Weight == 0 {
-			group.State = Idle
+			group.State, group.services = Idle, nil
 		}
 	}
 	return hop
@@ -113,7 +113,7 @@ func (m mapper) group(id model.ID) *Hop {
 	hop := &Hop{Kind: model.KindTargetGroup, ID: id, Name: m.groupName(id), Detail: healthSummary(targets.Value)}
 	var others []string
 	for _, service := range m.x.UsersOf(id) {
-		m.way[service.ID] = true
+		m.way[service.ID], hop.services = true, append(hop.services, service.ID)
 		if service != m.only && service.Name != hop.Name {
 			others = append(others, service.Label())
 		}
@@ -189,5 +189,5 @@ func leafOf(member topology.Member) (leaf *Hop, zone string) {
 			leaf.State = Fine
 		}
 	}
-	return leaf, cmp.Or(zone, "no zone")
+	return leaf, cmp.Or(zone, "unknown")
 }

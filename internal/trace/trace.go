@@ -57,6 +57,9 @@ type Hop struct {
 	Notes    []string
 	Findings []*model.Finding
 	Next     []*Hop
+
+	// services are those that a map draws as this group, rather than as hops of their own.
+	services []model.ID
 }
 
 func (h *Hop) add(next *Hop) *Hop {

@@ -10,32 +10,35 @@ import (
 
 // diagram lays a tree out in columns, one for each depth.
 type diagram struct {
-	// compact folds a zone's targets into a row of glyphs, and longest bounds each label.
+	// compact folds a zone's targets into a row of glyphs, and makes listeners headings, not a column.
 	compact bool
-	longest int
+	longest int // bounds each label
 	columns []int
 }
 
 // diagramOf tries ever terser layouts, until one fits.
 func diagramOf(tree *trace.Hop, width int) (lines []text.Line, fits bool) {
-	roots, head := []*trace.Hop{tree}, []text.Line(nil)
-	if tree.Kind == model.KindBalancer {
-		roots = tree.Next
-		head = []text.Line{text.Join(text.Spaces(1), glyphOf(tree.State), text.New(text.Bold, tree.Name), words(text.Dim, tree.Detail)).Truncate(width)}
-	}
-	for _, d := range []diagram{{longest: 60}, {longest: 36}, {compact: true, longest: 36}, {compact: true, longest: 24}, {compact: true, longest: 18}} {
-		for _, root := range roots {
-			d.measure(root, 0)
-		}
-		blocks := [][]text.Line{head}
-		for _, root := range roots {
-			blocks = append(blocks, d.draw(root, 0))
-		}
-		if lines = stacked(blocks...); text.Widest(lines) <= width {
+	for _, d := range []diagram{{longest: 64}, {longest: 44}, {longest: 32}, {compact: true, longest: 44}, {compact: true, longest: 32}, {compact: true, longest: 26}, {compact: true, longest: 20}} {
+		if lines = d.page(tree, width); text.Widest(lines) <= width {
 			return lines, true
 		}
 	}
 	return nil, false
+}
+
+func (d *diagram) page(tree *trace.Hop, width int) []text.Line {
+	if tree.Kind != model.KindBalancer {
+		d.measure(tree, 0)
+		return d.draw(tree, 0)
+	}
+	blocks := [][]text.Line{{text.Join(text.Spaces(1), glyphOf(tree.State), text.New(text.Bold, tree.Name), words(text.Dim, tree.Detail)).Truncate(width)}}
+	for _, listener := range tree.Next {
+		d.measure(listener, 0)
+	}
+	for _, listener := range tree.Next {
+		blocks = append(blocks, d.draw(listener, 0))
+	}
+	return stacked(blocks...)
 }
 
 func (d *diagram) next(hop *trace.Hop) []*trace.Hop {
@@ -75,9 +78,18 @@ func (d *diagram) label(hop *trace.Hop) text.Line {
 		detail = words(text.Dim, strings.TrimSuffix(hop.Detail, " healthy"))
 	}
 	if hop.Kind != model.KindTarget {
-		name = name.Truncate(max(8, d.longest-detail.Width()))
+		name = shortened(name, max(8, d.longest-detail.Width()-edge.Width()))
 	}
-	return edge.Append(text.Join(text.Spaces(1), glyphOf(hop.State), name, detail)).Truncate(d.longest + edge.Width() + 3)
+	return edge.Append(text.Join(text.Spaces(1), glyphOf(hop.State), name, detail)).Truncate(d.longest + 3)
+}
+
+// shortened cuts the middle out, since rules and groups tend to differ at their ends.
+func shortened(line text.Line, width int) text.Line {
+	if line.Width() <= width {
+		return line
+	}
+	head := width / 4
+	return line.Cut(0, head).Add(text.Dim, "…").Append(line.Cut(line.Width()-(width-head-1), line.Width()))
 }
 
 // zoneSummary is a zone, by the end of its name, with a glyph for each target or a count of each kind.
@@ -106,22 +118,23 @@ func (d *diagram) draw(hop *trace.Hop, depth int) []text.Line {
 		return []text.Line{label}
 	}
 	var lines []text.Line
+	margin, above := text.Spaces(d.columns[depth]+1), 0
+	if d.compact && hop.Kind == model.KindListener {
+		lines, margin, above = []text.Line{label}, nil, 1
+	}
 	for i, child := range next {
-		joint, stem := jointOf(i, len(next))
-		edge := text.Faint
+		joint, stem := jointOf(i+above, len(next)+above)
+		lead, edge := margin, text.Faint
+		if i+above == 0 {
+			lead = label.Add(text.Faint, " "+strings.Repeat("─", d.columns[depth]-label.Width()))
+		}
 		if child.State == trace.Broken || child.State == trace.Degraded {
 			edge = stateTones[child.State]
 		}
-		for j, line := range d.draw(child, depth+1) {
-			switch margin := text.Spaces(d.columns[depth] + 2); {
-			case j > 0:
-				line = margin.Add(text.Faint, stem+"  ").Append(line)
-			case i > 0:
-				line = margin.Add(text.Faint, joint).Add(edge, "─▶").Append(line)
-			default:
-				line = label.Add(text.Faint, " "+strings.Repeat("─", d.columns[depth]-label.Width()+1)+joint).Add(edge, "─▶").Append(line)
-			}
-			lines = append(lines, line)
+		drawn := d.draw(child, depth+1)
+		lines = append(lines, lead.Add(text.Faint, joint).Add(edge, "▶ ").Append(drawn[0]))
+		for _, line := range drawn[1:] {
+			lines = append(lines, margin.Add(text.Faint, stem+"  ").Append(line))
 		}
 	}
 	return lines

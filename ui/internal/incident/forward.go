@@ -17,7 +17,7 @@ func askForward(c connection) {
 	c.host.Open(&form{
 		host: c.host, title: title("Forward a port", c.place()),
 		fields: []field{newField("ports", c.usualPorts(), "LOCAL:REMOTE")},
-		about:  c.about("This joins a port of localhost, through ECS Exec, to"),
+		about:  c.about("ECS Exec joins a port of localhost to container"),
 		submit: func(values []string) (func() tea.Cmd, error) {
 			local, remote, err := shell.ParsePorts(values[0])
 			if err != nil {

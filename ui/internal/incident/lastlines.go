@@ -42,6 +42,9 @@ func (l *lastLines) update(host screen.Host, msg tea.Msg) tea.Cmd {
 		}
 	case screen.Changed, screen.Moved:
 		selection := host.Selection()
+		if _, moved := msg.(screen.Moved); moved {
+			requestDefinition(selection)
+		}
 		source, ok := crashSource(selection)
 		retry := l.reply != nil && len(l.reply.lines) == 0 && time.Since(l.askedAt) > lastLinesRetry
 		if !ok || source == l.source && !retry {
@@ -55,6 +58,13 @@ func (l *lastLines) update(host screen.Host, msg tea.Msg) tea.Cmd {
 		}
 	}
 	return nil
+}
+
+// requestDefinition asks for the revision of a selected stopped task, which says where its log is.
+func requestDefinition(selection screen.Selection) {
+	if task := selection.Task; task != nil && !task.Live() && selection.View.TaskDefinitions.Get(task.TaskDefinition).State == model.NotLoaded {
+		selection.Account.Watcher.Request(model.Need{Part: model.PartTaskDefinitions, ID: task.TaskDefinition})
+	}
 }
 
 // crashSource returns the stream of the container that ended the selected task or, on a finding
@@ -144,7 +154,8 @@ func suspects(selection screen.Selection) []*model.Task {
 	return nil
 }
 
-// telling returns the last few lines, and before them the error that a stack trace has pushed up.
+// telling returns the last few lines. An error among them, or one that a stack trace has pushed up,
+// leads, since a small screen shows only the first.
 func telling(entries []logs.Line, width int) []text.Line {
 	var parts []text.Line
 	failure := -1
@@ -156,16 +167,15 @@ func telling(entries []logs.Line, width int) []text.Line {
 	}
 	from := max(0, len(parts)-lastLinesShown)
 	var lines []text.Line
-	if failure >= 0 && failure < from {
-		lines = append(wrapped(parts[failure], width), text.New(text.Dim, "…"))
-		from += 2
-	}
-	for i, part := range parts[from:] {
-		if from+i == failure {
-			lines = append(lines, wrapped(part, width)...)
-		} else {
-			lines = append(lines, part.Truncate(width))
+	if failure >= 0 {
+		lines = wrapped(parts[failure], width)
+		if from > failure+1 {
+			lines = append(lines, text.New(text.Dim, "…"))
 		}
+		from = max(from, failure+1)
+	}
+	for _, part := range parts[from:] {
+		lines = append(lines, part.Truncate(width))
 	}
 	return lines
 }

@@ -134,11 +134,26 @@ func (s *logScreen) poll() tea.Cmd {
 	if s.row.Task != nil {
 		tasks = []*model.Task{s.row.Task}
 	}
+	s.requestDefinitions(tasks)
 	s.sources, s.notes = logs.Sources(s.row.View.Index, tasks, s.container)
 	sources := s.sources
 	return func() tea.Msg {
 		lines, err := s.reader.Newer(s.ctx, sources)
 		return logBatch{screen: s, lines: lines, err: err}
+	}
+}
+
+// requestDefinitions asks for the revisions that only stopped tasks still have.
+func (s *logScreen) requestDefinitions(tasks []*model.Task) {
+	var needs []model.Need
+	for _, task := range tasks {
+		need := model.Need{Part: model.PartTaskDefinitions, ID: task.TaskDefinition}
+		if s.row.View.Status(need).State == model.NotLoaded && !slices.Contains(needs, need) {
+			needs = append(needs, need)
+		}
+	}
+	if len(needs) > 0 {
+		s.row.Account.Watcher.Request(needs...)
 	}
 }
 

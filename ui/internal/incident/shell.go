@@ -106,7 +106,7 @@ func explain(host screen.Host, err error) {
 }
 
 func (c connection) place() string {
-	return c.target.Container.Name + " in task " + shortTask(c.target.Task.ID)
+	return c.target.Container.Name + " of task " + shortTask(c.target.Task.ID)
 }
 
 func (c connection) about(what string) func(int) []text.Line {
@@ -138,7 +138,7 @@ func askShell(c connection) {
 	c.host.Open(&form{
 		host: c.host, title: title("Shell", c.place()),
 		fields: []field{newField("command", "/bin/sh", "")},
-		about:  c.about("This runs as root, through ECS Exec, in"),
+		about:  c.about("ECS Exec runs this as root in container"),
 		submit: func(values []string) (func() tea.Cmd, error) {
 			command := strings.TrimSpace(values[0])
 			if command == "" {
