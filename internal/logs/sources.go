@@ -36,7 +36,7 @@ func Sources(x *topology.Index, tasks []*model.Task, container string) (sources 
 		data := x.TaskDefinitions.Get(task.TaskDefinition)
 		definition, ok := data.Get()
 		if !ok {
-			note("The log settings of " + task.TaskDefinition.Short() + " are not known (" + data.Explain() + ").")
+			note("Tasks of " + task.TaskDefinition.Short() + " are left out while its log settings are " + data.Explain() + ".")
 			continue
 		}
 		for _, c := range definition.Containers {

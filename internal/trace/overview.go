@@ -114,7 +114,7 @@ func (m mapper) group(id model.ID) *Hop {
 	var others []string
 	for _, service := range m.x.UsersOf(id) {
 		m.way[service.ID], hop.services = true, append(hop.services, service.ID)
-		if service != m.only && service.Name != hop.Name {
+		if service != m.only && !strings.HasPrefix(hop.Name, service.Name) {
 			others = append(others, service.Label())
 		}
 	}

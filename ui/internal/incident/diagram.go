@@ -18,9 +18,15 @@ type diagram struct {
 
 // diagramOf tries ever terser layouts, until one fits.
 func diagramOf(tree *trace.Hop, width int) (lines []text.Line, fits bool) {
-	for _, d := range []diagram{{longest: 64}, {longest: 44}, {longest: 32}, {compact: true, longest: 44}, {compact: true, longest: 32}, {compact: true, longest: 26}, {compact: true, longest: 20}} {
-		if lines = d.page(tree, width); text.Widest(lines) <= width {
-			return lines, true
+	for _, layout := range []struct {
+		compact bool
+		lengths []int
+	}{{false, []int{80, 60, 50, 42, 36}}, {true, []int{50, 38, 32, 28, 25, 22, 19}}} {
+		for _, longest := range layout.lengths {
+			d := diagram{compact: layout.compact, longest: longest}
+			if lines = d.page(tree, width); text.Widest(lines) <= width {
+				return lines, true
+			}
 		}
 	}
 	return nil, false
@@ -75,13 +81,15 @@ func (d *diagram) label(hop *trace.Hop) text.Line {
 	case hop.Kind == model.KindRule && hop.Detail != "":
 		name, detail = text.New(text.Dim, hop.Name+" ").Add(nameTone(hop), hop.Detail), nil
 	case hop.Kind == model.KindTargetGroup && d.compact:
-		detail = words(text.Dim, strings.TrimSuffix(hop.Detail, " healthy"))
+		detail = words(text.Dim, terse.Replace(hop.Detail))
 	}
-	if hop.Kind != model.KindTarget {
+	if hop.Kind == model.KindRule || hop.Kind == model.KindTargetGroup {
 		name = shortened(name, max(8, d.longest-detail.Width()-edge.Width()))
 	}
 	return edge.Append(text.Join(text.Spaces(1), glyphOf(hop.State), name, detail)).Truncate(d.longest + 3)
 }
+
+var terse = strings.NewReplacer(" healthy", "", "no targets", "empty", "health not checked", "")
 
 // shortened cuts the middle out, since rules and groups tend to differ at their ends.
 func shortened(line text.Line, width int) text.Line {

@@ -2,6 +2,7 @@ package incident
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ecsmap/ecsmap/internal/trace"
 	"github.com/ecsmap/ecsmap/model"
@@ -80,5 +81,6 @@ func pinned(trees []*trace.Hop) []model.Finding {
 			}
 		}
 	})
+	slices.SortStableFunc(findings, func(a, b model.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
 	return findings
 }

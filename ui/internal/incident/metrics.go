@@ -50,6 +50,9 @@ func metricsSection(selection screen.Selection, width int) []text.Line {
 	if marks := deploymentMarks(timeline.Releases(selection.View.Index, selection.Service), traffic.Start, span, cells); marks != "" {
 		lines = append(lines, text.New(text.Dim, "deployed").Pad(gaugeLabelWidth).Add(text.Accent, marks))
 	}
+	if highest(traffic.BalancerErrors) > 0 {
+		lines = append(lines, text.New(text.Dim, "Balancer 5xx counts all the services behind it.").Truncate(width))
+	}
 	return lines
 }
 
