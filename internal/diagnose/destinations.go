@@ -49,7 +49,7 @@ func (d *diagnosis) destinations(p *pool, group *model.TargetGroup) []destinatio
 				continue
 			}
 		}
-		if member.Task != nil && (!member.Task.Serving() || member.Target == nil && p.bindings[0].AlternateGroup != "") {
+		if member.Task != nil && (!member.Task.Serving() || member.Target == nil && !p.awaits(member.Task)) {
 			continue
 		}
 		d.locate(&to, group, member, ipv6)
@@ -62,6 +62,12 @@ func (d *diagnosis) destinations(p *pool, group *model.TargetGroup) []destinatio
 		return cmp.Or(cmp.Compare(a.address.String(), b.address.String()), cmp.Compare(a.Subnet, b.Subnet))
 	})
 	return destinations
+}
+
+// awaits reports whether a task that has no target is sure to be meant for this pool as it now is.
+func (p *pool) awaits(task *model.Task) bool {
+	deployment := topology.DeploymentOf(p.service.Service, task)
+	return p.bindings[0].AlternateGroup == "" && (deployment == nil || deployment.Primary || deployment.TaskSet)
 }
 
 func checksTrafficPort(group *model.TargetGroup, ports model.PortRange) bool {

@@ -1,41 +1,9 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
-
-	"github.com/ecsmap/ecsmap/model"
 )
-
-// Causes lists the rules whose findings this one's may be folded under.
-func (r Rule) Causes() []model.RuleID {
-	causes := slices.Clone(r.causes)
-	slices.Sort(causes)
-	return slices.Compact(causes)
-}
-
-// Suggest returns the ids of up to three rules that a mistyped name may mean, the closest first.
-func Suggest(name string) []model.RuleID {
-	name = strings.ToLower(strings.NewReplacer("_", "-", " ", "-").Replace(name))
-	distance := func(id model.RuleID) int {
-		if len(name) > 1 && strings.Contains(string(id), name) {
-			return min(1, len(id)-len(name))
-		}
-		return levenshtein.ComputeDistance(name, string(id))
-	}
-	var near []model.RuleID
-	for _, rule := range registry {
-		if distance(rule.ID) <= max(2, len(name)/3) {
-			near = append(near, rule.ID)
-		}
-	}
-	slices.SortStableFunc(near, func(a, b model.RuleID) int { return cmp.Compare(distance(a), distance(b)) })
-	return near[:min(len(near), 3)]
-}
 
 const preface = `# Rules
 

@@ -105,10 +105,7 @@ func (c *check) outsideZones(p *pool, zones []string) []topology.Member {
 	if !c.has(m.missing...) {
 		return nil
 	}
-	members := c.placedMembers(p)
-	if p.service != nil && p.bindings[0].AlternateGroup == "" {
-		members = append(members, m.unlisted...)
-	}
+	members := append(c.placedMembers(p), filter(m.unlisted, func(member topology.Member) bool { return p.awaits(member.Task) })...)
 	return filter(members, func(member topology.Member) bool {
 		if target := member.Target; target != nil {
 			if target.State == model.TargetHealthy || target.State.Leaving() || target.Zone == anyZone {

@@ -1,0 +1,168 @@
+package diagnose
+
+import (
+	"net/netip"
+
+	"github.com/ecsmap/ecsmap/model"
+)
+
+const unreachable = "ResourceInitializationError: unable to pull secrets or registry auth: There is a connection issue between the task and Amazon ECR."
+
+// deny adds an entry to the ACL of the private subnets.
+func (w *world) deny(number int, egress bool, cidr string, ports model.PortRange) {
+	acl := w.ACLs.Get("acl-private").Value
+	acl.Entries = append(acl.Entries, model.ACLEntry{Number: number, Egress: egress, Protocol: model.ProtocolTCP, Ports: ports, CIDR: netip.MustParsePrefix(cidr)})
+}
+
+func (w *world) endpoints(services ...string) {
+	w.private.Routes = nil
+	firewall := w.securityGroup("endpoints", model.Permission{Protocol: model.ProtocolTCP, Ports: port(443), CIDR: netip.MustParsePrefix("10.0.0.0/16")})
+	for _, service := range services {
+		w.Endpoints.Put(model.ID("vpce-"+service), &model.Endpoint{
+			Meta: meta("vpce-"+service, ""), VPC: "vpc-main", Service: "com.amazonaws.eu-west-1." + service, Available: true, PrivateDNS: true,
+			Gateway: service == "s3", RouteTables: []model.ID{w.private.ID}, Subnets: []model.ID{"subnet-private-a"}, SecurityGroups: []model.ID{firewall.ID},
+		}, now)
+	}
+}
+
+func (w *world) free(n int) {
+	for _, id := range w.web.Network.Subnets {
+		w.Subnets.Get(id).Value.FreeAddresses = &n
+	}
+}
+
+func (a *app) checkOn(port int) {
+	a.group.Check.Port = port
+	a.definition.Containers[0].Ports = append(a.definition.Containers[0].Ports, model.PortMapping{ContainerPort: port})
+}
+
+func (a *app) goPublic() { a.Network.Subnets = []model.ID{"subnet-public-a", "subnet-public-b"} }
+
+func init() {
+	register(healthCheckCode,
+		fires("404", func(w *world) { w.web.failChecks(status(404)) }).as(model.SeverityError).saying("has no /healthz"),
+		fires("a redirect", func(w *world) { w.web.failChecks(status(301)) }).saying(`"200,301"`),
+		fires("between two tasks", func(w *world) { w.web.leave(0); w.web.killed(status(401), 4) }).saying("no credentials"),
+		fires("a status proves the way open", func(w *world) { w.web.firewall.Ingress = nil; w.web.failChecks(status(500)) }),
+		quiet("inside the grace period", func(w *world) { _, target := w.web.start(0.5); status(503).on(target) }),
+	)
+	register(healthCheckPort,
+		fires("unmapped", func(w *world) { w.web.group.Check.Port = 80; w.web.failChecks(timeout) }).saying("traffic-port"),
+		fires("dynamic ports", func(w *world) {
+			api := w.app("api", model.NetworkBridge)
+			api.group.Check.Port = 8080
+			api.failChecks(refused)
+		}),
+		quiet("it passes", func(w *world) { w.web.group.Check.Port = 80 }),
+	)
+	register(healthCheckRefused,
+		fires("nothing listens", func(w *world) { w.web.failChecks(refused) }).saying("port 8080"),
+		fires("a network balancer", func(w *world) { w.makeNetworkBalancer(true); w.web.failChecks(refused) }),
+		quiet("a network balancer that is blocked", func(w *world) {
+			w.makeNetworkBalancer(true)
+			w.web.firewall.Ingress = nil
+			w.web.failChecks(refused)
+		}).beside(sgIngressBlocks),
+		quiet("the path is not known", func(w *world) {
+			w.SecurityGroups = model.Table[*model.SecurityGroup]{}
+			w.web.failChecks(refused)
+		}).beside(targetUnhealthy),
+	)
+	register(gracePeriodShort,
+		fires("a survivor passes", func(w *world) { w.web.leave(1); w.web.killed(refused, 2) }).saying("300 seconds"),
+		fires("the start period is longer", func(w *world) {
+			w.web.definition.Containers[0].HealthCheck = &model.ContainerCheck{StartPeriodSeconds: 240}
+			w.web.leave(0)
+			w.web.killed(status(503), 2)
+		}),
+		quiet("no sign of coming up", func(w *world) { w.web.leave(0); w.web.killed(refused, 2) }).beside(healthCheckRefused),
+		quiet("merely short", func(w *world) { w.web.GraceSeconds = 0 }),
+	)
+	register(containerHealthCheck,
+		fires("twice", func(w *world) {
+			w.web.leave(1)
+			w.web.stopped(model.StopByScheduler, "Task failed container health checks", 4, 3)
+			w.web.stopped(model.StopByScheduler, "Task failed container health checks", 8, 3)
+		}),
+		quiet("once", func(w *world) { w.web.stopped(model.StopByScheduler, "Task failed container health checks", 4, 300) }),
+	)
+	register(sgIngressBlocks,
+		fires("the wrong port", func(w *world) { w.web.firewall.Ingress[0].Ports = port(80); w.web.failChecks(timeout) }).
+			saying("needs: tcp 8080 from sg-lb", "has: tcp 80 from sg-lb", "--region eu-west-1"),
+		fires("dynamic ports", func(w *world) {
+			api := w.app("api", model.NetworkBridge)
+			api.firewall.Ingress[0].Ports = port(8080)
+			api.failChecks(timeout)
+		}).saying("32768-65535"),
+		fires("the check port", func(w *world) { w.web.checkOn(9000); w.web.failChecks(timeout) }).saying("check port 9000"),
+		fires("the traffic port, while checks pass", func(w *world) { w.web.checkOn(9000); w.web.firewall.Ingress[0].Ports = port(9000) }).saying("checks pass"),
+		fires("between two tasks", func(w *world) { w.web.firewall.Ingress = nil; w.web.leave(0); w.web.killed(timeout, 4) }),
+		fires("an instance with no service", func(w *world) {
+			group, firewall := w.plainGroup()
+			firewall.Ingress = nil
+			timeout.on(&w.Targets.Get(group.ID).Value[0])
+		}),
+		fires("preserved client addresses", func(w *world) {
+			w.makeNetworkBalancer(true)
+			w.GroupAttributes.Put(w.web.group.ID, model.GroupAttributes{PreserveClientIP: true}, now)
+		}).saying("clients' addresses"),
+		fires("in a file", func(w *world) { w.web.firewall.Ingress = nil; w.declare() }).
+			saying("aws_vpc_security_group_ingress_rule", "aws_security_group.lb.id", "rules that the file gives"),
+		quiet("healthy targets prove it open", func(w *world) { w.web.firewall.Ingress = nil }),
+		quiet("a prefix list", func(w *world) {
+			w.web.firewall.Ingress = []model.Permission{{Protocol: model.AnyProtocol, PrefixList: "pl-1"}}
+			w.web.failChecks(timeout)
+		}).beside(targetUnhealthy),
+		quiet("a second group", func(w *world) {
+			w.web.firewall.Ingress = nil
+			w.web.Network.SecurityGroups = append(w.web.Network.SecurityGroups, w.securityGroup("inside", allowAll).ID)
+			w.declare()
+		}),
+	)
+	register(sgEgressBlocks,
+		fires("only port 80", func(w *world) { w.front.Egress = w.front.Ingress; w.web.failChecks(timeout) }).saying("tcp 8080 to sg-web"),
+		fires("no rule in a file", func(w *world) { w.front.Egress = nil; w.declare() }).saying("aws_vpc_security_group_egress_rule"),
+		quiet("to the tasks' group", func(w *world) { w.front.Egress = []model.Permission{from(w.web.firewall, port(8080))}; w.declare() }),
+	)
+	register(naclBlocks,
+		fires("the replies", func(w *world) {
+			w.deny(50, true, "0.0.0.0/0", model.PortRange{From: 1024, To: 65535})
+			w.web.failChecks(timeout)
+		}).
+			saying("drops the replies", "--rule-number 49"),
+		fires("half of the return ports", func(w *world) {
+			w.deny(50, true, "0.0.0.0/0", model.PortRange{From: 1024, To: 32767})
+			w.web.failChecks(timeout)
+		}),
+		quiet("a deny after the allow", func(w *world) { w.deny(200, false, "0.0.0.0/0", port(8080)); w.web.failChecks(timeout) }).beside(targetUnhealthy),
+		quiet("one subnet", func(w *world) {
+			w.deny(50, false, "0.0.0.0/0", port(8080))
+			w.balancer.Zones, w.web.zones = []model.Zone{{Name: "eu-west-1a", Subnet: "subnet-private-a"}}, "a"
+			w.web.Network.Subnets = w.web.Network.Subnets[:1]
+			w.web.failChecks(timeout)
+		}).beside(targetUnhealthy),
+	)
+	register(noOutboundPath,
+		fires("no route", func(w *world) { w.private.Routes = nil; w.web.cannotStart(unreachable) }).as(model.SeverityError).saying("no default route"),
+		fires("before it bites", func(w *world) { w.private.Routes[0].Blackhole = true }).as(model.SeverityWarning).saying("replace-route"),
+		fires("the NAT gateway is in a private subnet", func(w *world) { w.NATGateways.Get("nat-0a").Value.Subnet = "subnet-private-a" }),
+		fires("no public address", func(w *world) { w.web.goPublic() }).saying("assignPublicIp=ENABLED"),
+		fires("one endpoint is lacking", func(w *world) { w.endpoints("ecr.api", "ecr.dkr", "s3") }).saying("cannot reach CloudWatch Logs", "endpoints for logs"),
+		fires("endpoints and a public image", func(w *world) { w.endpoints("logs"); w.web.definition.Containers[0].Image = "nginx" }).saying("Docker Hub"),
+		fires("a closed endpoint", func(w *world) {
+			w.endpoints("ecr.api", "ecr.dkr", "s3", "logs")
+			w.SecurityGroups.Get("sg-endpoints").Value.Ingress = nil
+		}).saying("tcp 443 from sg-web"),
+		fires("only port 80, in a file", func(w *world) { w.web.firewall.Egress = w.front.Ingress; w.declare() }).saying("from_port         = 443"),
+		fires("only the wording", func(w *world) { w.private.Routes[0].Via = model.ViaOther; w.web.cannotStart(unreachable) }).saying("nothing is known"),
+		quiet("endpoints", func(w *world) { w.endpoints("ecr.api", "ecr.dkr", "s3", "logs") }),
+		quiet("a transit gateway", func(w *world) { w.private.Routes[0].Via = model.ViaOther }),
+		quiet("a public address", func(w *world) { w.web.goPublic(); w.web.Network.PublicIP = true }),
+		quiet("the host pulls", func(w *world) { w.web.Launch, w.cluster.HostCount, w.web.firewall.Egress = model.LaunchEC2, 2, nil }),
+	)
+	register(subnetFull,
+		fires("none left", func(w *world) { w.free(0); w.web.cannotStart("InsufficientFreeAddressesInSubnet") }).as(model.SeverityError),
+		fires("too few for a deployment", func(w *world) { w.free(1); w.web.start(30); w.web.scale(3) }).as(model.SeverityWarning),
+		quiet("just enough", func(w *world) { w.free(1) }),
+	)
+}
