@@ -13,6 +13,7 @@ import (
 	"github.com/ecsmap/ecsmap/ui/internal/screen"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
 	"github.com/ecsmap/ecsmap/ui/internal/theme"
+	"github.com/ecsmap/ecsmap/ui/internal/tree"
 )
 
 // app is the root model. It only routes: input to the top screen, and everything else to all.
@@ -39,9 +40,17 @@ type layer struct {
 
 func newApp(ctx context.Context, options Options, extensions []screen.Extension) *app {
 	a := &app{ctx: ctx, session: options.Session, query: options.Query, extensions: extensions}
-	a.explorer = explorer.New(a, extensions)
+	a.explorer = explorer.New(a, extensions, a.sources)
 	a.stack = []layer{{Screen: a.explorer}}
 	return a
+}
+
+func (a *app) sources() []tree.Source {
+	var sources []tree.Source
+	for _, account := range a.session.Accounts() {
+		sources = append(sources, tree.Source{Account: account, View: account.Watcher.View()})
+	}
+	return sources
 }
 
 type (

@@ -154,7 +154,7 @@ func (a *app) standing(forest *tree.Forest) []piece {
 		muted = text.Newf(text.Dim, "%d muted", totals.Muted)
 	}
 	checked := piece{text.Newf(text.Dim, "checked %d/%d", totals.Checked, totals.Total), rankChecked}
-	if !totals.Settled {
+	if a.explorer.Loading() || !totals.Settled && totals.Checked < totals.Total {
 		checked = piece{text.Newf(text.Accent, "checking %d/%d", totals.Checked, totals.Total), rankLoading}
 	}
 	return []piece{{counts, rankCounts}, {muted, rankMuted}, checked, {a.age(forest.Sources[0]), rankAge}}

@@ -35,6 +35,13 @@ func (a *app) Close(s screen.Screen) {
 	}
 }
 
+// closeAll lets each screen that is open at the end stop what it has started.
+func (a *app) closeAll() {
+	for a.covered() {
+		a.closeTop()
+	}
+}
+
 func (a *app) Toast(tone text.Style, message string) {
 	lasts := 4 * time.Second
 	if tone == text.Warn || tone == text.Bad {

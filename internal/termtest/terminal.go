@@ -86,10 +86,11 @@ func (o Options) environment() []string {
 	for _, service := range []string{"", "_STS", "_SSO", "_SSO_OIDC"} {
 		env = append(env, "AWS_ENDPOINT_URL"+service+"="+endpoint)
 	}
+	env = append(env, o.Env...)
 	if o.NoColour {
 		env = append(env, "NO_COLOR=1")
 	}
-	return append(env, o.Env...)
+	return env
 }
 
 func windowSize(width, height int) *pty.Winsize {

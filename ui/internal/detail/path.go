@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/model"
@@ -28,6 +29,7 @@ func (p *page) path(cause *model.Finding) {
 	if len(stops) < 2 {
 		return
 	}
+	shorten(stops, p.Width)
 	var names, captions text.Line
 	flush := func() {
 		p.add(names.Truncate(p.Width))
@@ -58,6 +60,25 @@ func (p *page) path(cause *model.Finding) {
 	flush()
 }
 
+// shorten takes what it can from the rule, so that the way fits on one line: first its host, then its end.
+func shorten(stops []stop, width int) {
+	const arrow, mark, least = 4, 2, 10
+	excess := mark - arrow - width
+	for _, s := range stops {
+		excess += text.Width(s.name) + arrow
+	}
+	i := slices.IndexFunc(stops, func(s stop) bool { return s.hop == model.HopRule })
+	if i < 0 || excess <= 0 {
+		return
+	}
+	name := stops[i].name
+	room := max(text.Width(name)-excess, least)
+	if slash := strings.IndexByte(name, '/'); slash > 0 {
+		name = name[slash:]
+	}
+	stops[i].name = text.New(text.Plain, name).Truncate(room).String()
+}
+
 func (p *page) stops(cause *model.Finding) []stop {
 	n := p.Node
 	var place model.Place
@@ -67,6 +88,12 @@ func (p *page) stops(cause *model.Finding) []stop {
 	}
 	service := cmp.Or(n.View.Services.Get(place.Service).Value, n.Service)
 	group := cmp.Or(place.Group, n.Group)
+	if group == "" && n.Rule != nil && len(n.Rule.Action.Forwards) > 0 {
+		group = slices.MaxFunc(n.Rule.Action.Forwards, func(a, b model.Forward) int { return cmp.Compare(a.Weight, b.Weight) }).Group
+	}
+	if users := n.View.UsersOf(group); service == nil && len(users) == 1 {
+		service = users[0]
+	}
 	if group == "" && service != nil {
 		group = busiest(n.View.Index, service)
 	}
@@ -74,11 +101,7 @@ func (p *page) stops(cause *model.Finding) []stop {
 	stops := p.frontStops(place, group, broken)
 	switch {
 	case group != "":
-		name := group.Short()
-		if loaded, ok := n.View.Groups.Get(group).Get(); ok {
-			name = loaded.Label()
-		}
-		stops = append(stops, stop{model.HopGroup, name, "group"}, p.targetStop(service, group))
+		stops = append(stops, stop{model.HopGroup, tree.GroupName(n.View.Snapshot, group), "group"}, p.targetStop(service, group))
 	case service != nil:
 		stops = append(stops, stop{"", service.Label(), "service"}, p.targetStop(service, group))
 	}
@@ -115,7 +138,7 @@ func (p *page) frontStops(place model.Place, group model.ID, broken model.Hop) [
 	}
 	switch {
 	case route.Rule != nil:
-		stops = append(stops, stop{model.HopRule, text.New(text.Plain, tree.RuleName(route.Rule)).Truncate(28).String(), "rule"})
+		stops = append(stops, stop{model.HopRule, tree.RuleName(route.Rule), "rule"})
 	case group != "" && (broken == model.HopGroup || broken == model.HopRule):
 		stops = append(stops, stop{model.HopRule, "no rule", ""})
 	}
@@ -154,9 +177,11 @@ func (p *page) targetStop(service *model.Service, group model.ID) stop {
 		return stop{model.HopTarget, name, ""}
 	}
 	name := text.Count(service.Running, "task")
-	switch {
+	switch targets, read := view.Targets.Get(group).Get(); {
 	case view.Source.Declared():
 		name = service.Label() + " tasks"
+	case read && len(targets) == 0 && service.Running > 0:
+		return stop{model.HopTarget, "no target", ""}
 	case service.Running != service.Desired:
 		name = strconv.Itoa(service.Running) + " of " + text.Count(service.Desired, "task")
 	}

@@ -38,7 +38,7 @@ func (p *page) verdict() {
 	case n.Role != tree.Resource:
 		p.say(text.Dim, strings.ToUpper(n.Name[:1])+n.Name[1:]+".")
 	}
-	if n.Role == tree.Resource && (n.Service != nil || n.Group != "") {
+	if n.Role == tree.Resource && (n.Service != nil || n.Group != "" || n.Rule != nil) {
 		p.gap()
 		p.path(nil)
 	}

@@ -38,14 +38,6 @@ func (e *Explorer) rebuild() tea.Cmd {
 	}
 }
 
-func (e *Explorer) sources() []tree.Source {
-	var sources []tree.Source
-	for _, account := range e.host.Session().Accounts() {
-		sources = append(sources, tree.Source{Account: account, View: account.Watcher.View()})
-	}
-	return sources
-}
-
 func sameAccounts(a, b []tree.Source) bool {
 	return slices.EqualFunc(a, b, func(a, b tree.Source) bool { return a.Account == b.Account })
 }
@@ -59,19 +51,20 @@ func (e *Explorer) Prime() {
 	}
 	e.forest, e.rows = tree.Loading(sources), nil
 	e.list.SetLen(0)
-	e.moved, e.marks, e.chosen, e.outdated = false, nil, "", true
+	e.loaded, e.moved, e.marks, e.chosen, e.outdated = false, false, nil, "", true
 }
 
 func (e *Explorer) adopt(next built) {
 	if !sameAccounts(next.forest.Sources, e.forest.Sources) {
 		return // of accounts that have since been left
 	}
-	loading, path := !e.forest.Totals.Settled, pathOf(e.current())
+	loading, was := !e.loaded, e.current()
 	e.forest = next.forest
+	e.loaded = e.loaded || e.forest.Totals.Settled && e.readable()
 	if loading && !e.moved {
 		e.outline.Rank(e.forest)
 	}
-	e.relist(path)
+	e.relist(e.pathTo(was))
 	e.dropLostMarks()
 	if e.query != "" && next.answer.query == e.query {
 		e.land(next.answer)
@@ -81,10 +74,30 @@ func (e *Explorer) adopt(next built) {
 	}
 }
 
+// readable reports whether any account is being read. One that is not may be about to be signed in to.
+func (e *Explorer) readable() bool {
+	return slices.ContainsFunc(e.forest.Sources, func(s tree.Source) bool { return s.View.Err == nil })
+}
+
+// Loading reports whether the first sweep of the accounts is still under way.
+func (e *Explorer) Loading() bool { return !e.loaded && !e.forest.Totals.Settled }
+
+// pathTo returns the way to a row of the previous forest, following a task to wherever it now is.
+func (e *Explorer) pathTo(old *tree.Node) []tree.Key {
+	path := pathOf(old)
+	if nearest := e.forest.Follow(e.root, path); old != nil && old.Task != nil && nearest.Key != old.Key {
+		if successor := nearest.Successor(old.Task); successor != nil {
+			e.outline.Reveal(successor)
+			return pathOf(successor)
+		}
+	}
+	return path
+}
+
 // followWorst keeps an untouched cursor on the worst problem. Once all is loaded someone is
 // probably reading, so only a graver problem takes the cursor away.
 func (e *Explorer) followWorst(loading bool) {
-	if len(e.forest.Problems) == 0 || !e.forest.Problems[0].Verdict.Faulty() {
+	if len(e.forest.Problems) == 0 {
 		if loading {
 			e.list.Select(0)
 		}

@@ -16,6 +16,7 @@ import (
 type Explorer struct {
 	host       screen.Host
 	extensions []screen.Extension
+	sources    func() []tree.Source
 
 	forest  *tree.Forest
 	outline *tree.Outline
@@ -35,15 +36,16 @@ type Explorer struct {
 	reading  bool // the detail pane has the keys
 	detail   widget.Pager
 	layout   layout
+	loaded   bool // the first sweep is over
 	building bool
 	outdated bool // the forest is older than the session, or than the query
 	told     told
 }
 
-// New returns an explorer that has nothing to show until it gets a screen.Changed.
-func New(host screen.Host, extensions []screen.Extension) *Explorer {
+// New returns an explorer, which reads its sources again at each screen.Changed.
+func New(host screen.Host, extensions []screen.Extension, sources func() []tree.Source) *Explorer {
 	return &Explorer{
-		host: host, extensions: extensions,
+		host: host, extensions: extensions, sources: sources,
 		forest: tree.Loading(nil), outline: tree.NewOutline(), filter: widget.NewField("name, rule, address or task id"),
 	}
 }

@@ -55,9 +55,7 @@ func resolve(forest *tree.Forest, query string) answer {
 }
 
 func (e *Explorer) land(a answer) {
-	// An account that cannot be read may be about to be signed in to.
-	failed := !slices.ContainsFunc(e.forest.Sources, func(s tree.Source) bool { return s.View.Err == nil })
-	settled := e.forest.Totals.Settled && !failed
+	settled := e.forest.Totals.Settled && e.readable()
 	switch {
 	case a.exact != nil:
 		e.arrive(*a.exact)

@@ -124,7 +124,7 @@ func (e *Explorer) stepProblem(step int) {
 	if e.problemIndex() < 0 {
 		next = min(step, 0)
 		if n := e.current(); n != nil && len(n.Problems()) > 0 && step > 0 {
-			next = slices.Index(problems, n.Problems()[0])
+			next = max(slices.Index(problems, n.Problems()[0]), 0)
 		}
 	}
 	e.showProblem(problems[(next+len(problems))%len(problems)])

@@ -92,6 +92,9 @@ func Overlay(block, box []Line, width int) []Line {
 		}
 		// A cell of margin keeps the text beneath from touching the box.
 		before, after := covered[y].Cut(0, left-1), covered[y].Cut(left+boxWidth+1, width)
+		if left < 4 { // too little to be read as anything but noise
+			before, after = nil, nil
+		}
 		covered[y] = before.Pad(left).Append(box[y-top].Fit(boxWidth)).Pad(width - after.Width()).Append(after)
 	}
 	return covered

@@ -238,6 +238,16 @@ func (f *Forest) Follow(root Root, path []Key) *Node {
 	return n
 }
 
+// Successor returns the row that a task has moved to within its service, such as when it has stopped.
+func (n *Node) Successor(task *model.Task) *Node {
+	for ; n != nil && n.Service != nil; n = n.Parent {
+		if n.Kind == model.KindService {
+			return n.descendant(func(row *Node) bool { return row.Task != nil && row.Task.ID == task.ID })
+		}
+	}
+	return nil
+}
+
 // Counterpart returns the row of the same service or group in another root, or nil.
 func (n *Node) Counterpart(root Root) *Node {
 	d := n.Diagnosis
@@ -250,6 +260,8 @@ func (n *Node) Counterpart(root Root) *Node {
 		return d.groupUnderService(n)
 	case root == Front && n.Group != "":
 		return d.front[n.Group]
+	case root == Front && n.Lead() != nil && d.frontHome(n.Lead()) != nil:
+		return d.frontHome(n.Lead())
 	case root == Front && n.Service != nil && len(n.View.Bindings(n.Service.ID)) > 0:
 		return d.front[n.View.Bindings(n.Service.ID)[0].Group]
 	}

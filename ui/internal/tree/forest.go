@@ -45,7 +45,7 @@ type Totals struct {
 // Forest is every root, for one view of each account.
 type Forest struct {
 	Sources  []Source
-	Problems []*Problem // worst first
+	Problems []*Problem // the errors and warnings, worst first
 	Totals   Totals
 
 	tops      [Roots]*Node
@@ -101,9 +101,11 @@ func (f *Forest) addAccount(root Root, id string, source Source, diagnosis *Diag
 
 func (f *Forest) count(view *watch.View, diagnosis *Diagnosis) {
 	f.diagnoses = append(f.diagnoses, diagnosis)
-	f.Problems = append(f.Problems, diagnosis.Problems...)
 	totals := &f.Totals
 	for _, problem := range diagnosis.Problems {
+		if problem.Verdict.Faulty() {
+			f.Problems = append(f.Problems, problem)
+		}
 		switch problem.Verdict {
 		case Error:
 			totals.Errors++
@@ -124,6 +126,11 @@ func (f *Forest) count(view *watch.View, diagnosis *Diagnosis) {
 func (f *Forest) measure(root Root, n *Node) {
 	if n.Depth >= 0 && n.Role != Note {
 		f.nameWidth[root] = max(f.nameWidth[root], n.indent()+text.Width(n.Name))
+	}
+	if root == Services && n.Service != nil {
+		for _, binding := range n.View.Bindings(n.Service.ID) {
+			f.nameWidth[root] = max(f.nameWidth[root], n.indent()+2+text.Width(GroupName(n.View.Snapshot, binding.Group)))
+		}
 	}
 	for _, child := range n.children {
 		f.measure(root, child)

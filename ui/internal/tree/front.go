@@ -13,7 +13,7 @@ import (
 func plantFront(account *Node) {
 	view := account.View
 	if view.Scope == (model.Scope{}) {
-		account.addUnread(model.Need{Part: model.PartBalancers})
+		account.addUnlisted(model.PartBalancers)
 	}
 	balancers := view.Balancers.Values()
 	slices.SortStableFunc(balancers, func(a, b *model.Balancer) int { return cmp.Compare(a.Name, b.Name) })

@@ -69,17 +69,36 @@ func (n *Node) addMember(member topology.Member) {
 	}
 }
 
-// addTasks adds live tasks oldest first, so that a new one moves no row, then stopped ones, latest first.
+// latestStops is enough to see a pattern, without a crash loop filling the screen.
+const latestStops = 3
+
+func (n *Node) addStopped(tasks []*model.Task) {
+	n.count = len(tasks)
+	if tasks = sortedTasks(tasks); len(tasks) <= latestStops+1 {
+		n.addTasks(tasks)
+	} else {
+		n.addTasks(tasks[:latestStops])
+		earlier := n.addHeading("earlier")
+		earlier.addTasks(tasks[latestStops:])
+		earlier.rollUp()
+	}
+	n.rollUp()
+}
+
 func (n *Node) addTasks(tasks []*model.Task) {
-	tasks = slices.SortedStableFunc(slices.Values(tasks), func(a, b *model.Task) int {
+	for _, task := range sortedTasks(tasks) {
+		n.addTask(task)
+	}
+}
+
+// sortedTasks puts live tasks oldest first, so that a new one moves no row, then stopped ones, latest first.
+func sortedTasks(tasks []*model.Task) []*model.Task {
+	return slices.SortedStableFunc(slices.Values(tasks), func(a, b *model.Task) int {
 		if a.Live() != b.Live() {
 			return a.StoppedAt.Compare(b.StoppedAt)
 		}
 		return cmp.Or(b.StoppedAt.Compare(a.StoppedAt), a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID))
 	})
-	for _, task := range tasks {
-		n.addTask(task)
-	}
 }
 
 func (n *Node) addTask(task *model.Task) {

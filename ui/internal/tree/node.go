@@ -56,6 +56,7 @@ type Node struct {
 
 	children []*Node
 	grow     func(*Node) // adds the children, on first use
+	count    int         // of a heading, where that is not the number of its children
 	open     bool        // unless the user says otherwise
 }
 
@@ -88,6 +89,16 @@ func (n *Node) addUnread(need model.Need) bool {
 	note := n.addNote(string(need.Part))
 	note.needs(need)
 	return true
+}
+
+// addUnlisted is addUnread for the listing that a whole root hangs on. While that is on its way, or
+// when the account has failed as a whole, the root stays empty and the explorer says why.
+func (n *Node) addUnlisted(part model.Part) {
+	need := model.Need{Part: part}
+	n.needs(need)
+	if n.View.Err == nil && (n.Account.Client == nil || n.View.Status(need).Unreadable()) {
+		n.addUnread(need)
+	}
 }
 
 // Children returns the rows beneath. Like everything that opens rows, it belongs to the update loop.

@@ -17,7 +17,7 @@ type Outline struct {
 	opened   map[Key]bool
 	filtered map[Key]bool // opened or closed under the present filter, which opens rows by itself
 	peeked   map[Key]bool
-	rank     map[Key]Verdict
+	rank     map[Key]int // 0 for a row with no fault
 }
 
 // NewOutline returns the outline that a session starts with.
@@ -64,13 +64,17 @@ func (o *Outline) isOpen(n *Node) bool {
 // Rank puts the worst accounts, clusters, services and balancers first. The order then holds,
 // whatever becomes of them, until the next Rank.
 func (o *Outline) Rank(f *Forest) {
-	o.rank = map[Key]Verdict{}
+	o.rank = map[Key]int{}
+	weights := make(map[*Problem]int, len(f.Problems))
+	for i, problem := range f.Problems {
+		weights[problem] = len(f.Problems) - i
+	}
 	var visit func(n *Node)
 	visit = func(n *Node) {
 		for _, child := range n.children {
 			ranked := child.Role == AccountRow || slices.Contains(rankedKinds, child.Kind)
-			if ranked && child.Verdict.Faulty() {
-				o.rank[child.Key] = child.Verdict
+			if ranked && child.Verdict.Faulty() && len(child.Causes) > 0 {
+				o.rank[child.Key] = int(child.Verdict)*len(weights) + weights[child.Diagnosis.ProblemOf(child.Causes[0])]
 				visit(child)
 			}
 		}

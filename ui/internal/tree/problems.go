@@ -42,7 +42,11 @@ func plantProblems(account *Node) {
 func (n *Node) addProblem(id string, findings []*model.Finding) *Node {
 	row := n.add("", id, string(findings[0].Rule))
 	row.Role, row.Causes = ProblemRow, findings
-	if home := n.Diagnosis.home(findings[0]); home != nil && len(findings) == 1 {
+	home := n.Diagnosis.home(findings[0])
+	if home != nil {
+		row.ReadAt = home.ReadAt
+	}
+	if home != nil && len(findings) == 1 {
 		// The row stands for the one thing that is hurt, so that its logs and actions are at hand.
 		row.Row = home.Row
 		row.Name = string(findings[0].Rule)

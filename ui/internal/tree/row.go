@@ -43,7 +43,8 @@ func (n *Node) OwnCause() *model.Finding {
 
 // Lead returns the cause that speaks for the row, or nil if it only sums up others.
 func (n *Node) Lead() *model.Finding {
-	if len(n.Causes) == 0 || !n.Inline() {
+	// What is only worth knowing is said once, on the row that it is about.
+	if len(n.Causes) == 0 || !n.Inline() || n.Verdict == Good {
 		return nil
 	}
 	if n.Role == Resource && n.Service == nil && n.Group == "" && n.Rule == nil {

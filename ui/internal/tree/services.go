@@ -8,7 +8,9 @@ import (
 )
 
 func plantServices(account *Node) {
-	account.addUnread(model.Need{Part: model.PartClusters})
+	if !account.View.Source.OpenWorld() && account.View.Scope.Cluster == "" {
+		account.addUnlisted(model.PartClusters)
+	}
 	for _, meta := range account.View.ClustersInScope() {
 		cluster := account.add(model.KindCluster, string(meta.ID), cmp.Or(meta.Label(), "default"))
 		cluster.Cluster, cluster.open = meta.ID, true
@@ -30,7 +32,8 @@ func plantCluster(cluster *Node) {
 		cluster.addUnread(model.Need{Part: model.PartServiceLists, ID: cluster.Cluster})
 	}
 	if tasks := view.Tasks.Get(cluster.Cluster).Value; len(tasks) > 0 {
-		cluster.addHeading("standalone tasks").grow = func(heading *Node) { heading.addTasks(tasks) }
+		heading := cluster.addHeading("standalone tasks")
+		heading.count, heading.grow = len(tasks), func(heading *Node) { heading.addTasks(tasks) }
 	}
 	cluster.bears(cluster.Diagnosis.placed[cluster.Cluster], func(f *model.Finding) bool { return f.Place.Service == "" })
 	cluster.rollUp()
@@ -94,15 +97,25 @@ func growService(service *Node) {
 	addOtherTasks(service)
 }
 
+// hasNoTarget reports whether a service has groups, and no target in any.
+func (n *Node) hasNoTarget() bool {
+	groups := n.View.GroupsOf(n.Service.ID)
+	return len(groups) > 0 && !slices.ContainsFunc(groups, func(id model.ID) bool { return len(n.View.Targets.Get(id).Value) > 0 })
+}
+
 func (n *Node) addGroup(id model.ID) *Node {
-	name := id.Short()
-	if group, ok := n.View.Groups.Get(id).Get(); ok {
-		name = group.Label()
-	}
-	row := n.add(model.KindTargetGroup, string(id), name)
+	row := n.add(model.KindTargetGroup, string(id), GroupName(n.View.Snapshot, id))
 	row.Group = id
 	row.needsGroup(id)
 	return row
+}
+
+// GroupName is what a group is called, whether or not it is loaded.
+func GroupName(snapshot *model.Snapshot, id model.ID) string {
+	if group, ok := snapshot.Groups.Get(id).Get(); ok {
+		return group.Label()
+	}
+	return id.Short()
 }
 
 // doubtIfUnserved withholds the green mark from a group that has no healthy target, such as the
@@ -137,9 +150,8 @@ func addOtherTasks(service *Node) {
 	}
 	if len(stopped) > 0 {
 		heading := service.addHeading("stopped tasks")
-		heading.addTasks(stopped)
-		heading.rollUp()
-		heading.open = heading.Verdict.Faulty() || len(shown) <= 1
+		heading.addStopped(stopped)
+		heading.open = heading.Verdict.Faulty() || !slices.ContainsFunc(service.View.Tasks.Get(service.Service.ID).Value, (*model.Task).Serving) || service.hasNoTarget()
 	}
 	if !service.addUnread(model.Need{Part: model.PartTasks, ID: service.Service.ID}) && len(service.children) == 0 {
 		if service.View.Source.Declared() {

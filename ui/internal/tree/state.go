@@ -18,7 +18,7 @@ func (n *Node) state() (state, more text.Line) {
 	case ProblemRow:
 		return n.problemState()
 	case Heading:
-		return dim(strconv.Itoa(len(n.Children()))), nil
+		return dim(strconv.Itoa(cmp.Or(n.count, len(n.children)))), nil
 	}
 	switch n.Kind {
 	case model.KindCluster:
@@ -59,7 +59,7 @@ func (n *Node) problemState() (state, more text.Line) {
 	case n.Service != nil:
 		who = QualifiedName(n.Service)
 	}
-	return text.New(text.Plain, who), dim(cmp.Or(first.MuteReason, first.Summary))
+	return text.New(text.Plain, who).Pad(22), dim(cmp.Or(first.MuteReason, first.Summary))
 }
 
 func (n *Node) clusterState() text.Line {
@@ -173,10 +173,7 @@ func (n *Node) Outcome(action model.Action) string {
 	}
 	var names []string
 	for _, forward := range action.Forwards {
-		name := forward.Group.Short()
-		if group, ok := n.View.Groups.Get(forward.Group).Get(); ok {
-			name = group.Label()
-		}
+		name := GroupName(n.View.Snapshot, forward.Group)
 		if len(action.Forwards) > 1 {
 			name += " ×" + strconv.Itoa(forward.Weight)
 		}

@@ -65,7 +65,10 @@ func scoreOne(word, candidate string) (best int, found bool) {
 			if len(matches) == 0 {
 				continue
 			}
-			score = min(matches[0].Score, scorePart-1)
+			score = min(matches[0].Score, scorePart/2)
+			if field[0] == word[0] {
+				score += scorePart / 4
+			}
 		}
 		if !found || score > best {
 			best, found = score, true

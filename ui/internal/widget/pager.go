@@ -44,8 +44,14 @@ type Pager struct {
 	top, total, height int
 }
 
-// Keys returns the movement keys.
-func (p *Pager) Keys() keys.Map { return MoveKeys.Bind(p) }
+// Keys returns the movement keys, with a hint when there is something to scroll to.
+func (p *Pager) Keys() keys.Map {
+	bound := MoveKeys.Bind(p)
+	if p.total > p.height {
+		bound[0].Hint, bound[1].Hint = "down", "up"
+	}
+	return bound
+}
 
 // Move scrolls, within the lines that were last shown.
 func (p *Pager) Move(lines int) { p.top = max(min(p.top+lines, p.total-p.height), 0) }

@@ -1,0 +1,98 @@
+package e2e
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/ecsmap/ecsmap/internal/sim"
+	"github.com/ecsmap/ecsmap/internal/sim/simtest"
+	"github.com/ecsmap/ecsmap/internal/termtest"
+)
+
+// exploreFleet opens thirty services, of which one, far down the list, has lost a target.
+func exploreFleet(t *testing.T, options termtest.Options) (*termtest.Run, *sim.Cloud) {
+	cloud := sim.Fleet(sim.FleetOptions{Services: 30})
+	cloud.Service("svc-0027").DropTarget(0)
+	server := simtest.Serve(t, cloud)
+	options.Env, options.Home = server.Env("TERM=xterm-256color", "COLORTERM=", "NO_COLOR=", "TMUX="), server.Home
+	return termtest.Start(t, options), cloud
+}
+
+func TestExplorerOpensOnTheCause(t *testing.T) {
+	r, _ := exploreFleet(t, termtest.Options{})
+	r.Wait("✖ task-not-registered on svc-0027", "not registered", "─✖─▶", "fix")
+	r.Press("2")
+	r.Wait("fleet-00 › HTTPS :443 › /svc-0027/*")
+	r.Press(":")
+	r.Type("svc-0003")
+	r.Press("enter")
+	r.Wait("✔ svc-0003 service", "No fault found")
+	r.Press("n")
+	r.Wait("task-not-registered on svc-0027")
+	r.Press("q")
+	if code := r.WaitExit(); code != 0 || !r.Restored() {
+		t.Errorf("exit %d, restored %t", code, r.Restored())
+	}
+}
+
+func TestExplorerLandsOnItsQuery(t *testing.T) {
+	r, cloud := exploreFleet(t, termtest.Options{Args: []string{"svc-0011"}})
+	r.Wait("✔ svc-0011 service", "checked 30/30")
+	target := cloud.Group("svc-0020").Targets()[1]
+	r.Press(":")
+	r.Paste(target.ID)
+	r.Press("enter")
+	r.Wait("svc-0020 › " + target.Address())
+}
+
+func TestExplorerTakesTheMouseAndResizes(t *testing.T) {
+	r, _ := exploreFleet(t, termtest.Options{Args: []string{"svc-0011"}})
+	r.Wait("✔ svc-0011 service", "checked 30/30")
+	for _, err := range []error{r.Resize(10, 3), r.Resize(200, 60)} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	r.Wait("╮╭", "svc-0029")
+	if err := r.SendMouse(termtest.LeftButton, 28, 1); err != nil {
+		t.Fatal(err)
+	}
+	r.Wait("task-not-registered on svc-0027")
+}
+
+func TestExplorerSuitsTheTerminal(t *testing.T) {
+	dark, _ := exploreFleet(t, termtest.Options{})
+	light, _ := exploreFleet(t, termtest.Options{Light: true})
+	for r, red := range map[*termtest.Run]string{dark: "38;5;203", light: "38;5;160"} {
+		if err := r.Await(func(string) bool { return strings.Contains(r.Output(), red) }); err != nil {
+			t.Errorf("waiting for the colour %s: %v", red, err)
+		}
+	}
+	plain, _ := exploreFleet(t, termtest.Options{NoColour: true})
+	plain.Wait("✖ task-not-registered")
+	if colour := regexp.MustCompile(`\x1b\[(\d+;)*(3[0-8]|4[0-8]|9[0-7])(;\d+)*m`).FindString(plain.Output()); colour != "" {
+		t.Errorf("%q was written under NO_COLOR", colour)
+	}
+}
+
+func TestInterruptsRestoreTheTerminal(t *testing.T) {
+	for name, interrupt := range map[string]func(*termtest.Run) error{
+		"ctrl+c":  func(r *termtest.Run) error { return r.SendKeys(":", "ctrl+c") },
+		"SIGINT":  func(r *termtest.Run) error { return r.Signal(os.Interrupt) },
+		"SIGTERM": func(r *termtest.Run) error { return r.Signal(syscall.SIGTERM) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := termtest.Start(t, termtest.Options{Args: []string{"--demo"}})
+			r.Wait("DEMO")
+			if err := interrupt(r); err != nil {
+				t.Fatal(err)
+			}
+			if r.WaitExit(); !r.Restored() {
+				t.Errorf("the terminal was left as:\n%s", r.Screen())
+			}
+		})
+	}
+}
