@@ -31,13 +31,15 @@ func (c *Cloud) buildShop() (batchSubnets *Subnets) {
 	public.Listen(80).RedirectToHTTPS()
 	https := public.Listen(443)
 	internal := c.AddBalancer(BalancerSpec{Name: "internal", Internal: true}).Listen(80)
+	// CloudWatch keeps a balancer's own 502s by balancer, so cart's can be told apart only on one of its own.
+	cart := c.AddBalancer(BalancerSpec{Name: "cart", Internal: true}).Listen(80)
 	partners := c.AddBalancer(BalancerSpec{Name: "partners", Network: true}).Listen(443)
 	partners.SetCertificate(11*day+6*time.Hour, "partners.example.com")
 	batchSubnets = c.AddSubnets("batch", "10.0.16.0/24", "10.0.17.0/24", "10.0.18.0/24")
 
 	https.AddLambdaGroup("thumbnails", Match{Hosts: []string{"img.example.com"}})
 	https.AddInstanceGroup("blog", 2, Match{Hosts: []string{"blog.example.com"}})
-	c.addTeam("shop", shopServices(https))
+	c.addTeam("shop", shopServices(https, cart))
 	c.addTeam("platform", platformServices(https, internal, partners))
 	c.addTeam("batch", batchServices(batchSubnets))
 
@@ -62,7 +64,7 @@ func version(tag string) Release { return Release{Tag: tag} }
 
 func jsonVersion(tag string) Release { return Release{Tag: tag, App: App{JSONLogs: true}} }
 
-func shopServices(https *Listener) []ServiceSpec {
+func shopServices(https, cart *Listener) []ServiceSpec {
 	at := func(name string) Match {
 		return Match{Hosts: []string{"shop.example.com"}, Paths: []string{"/" + name, "/" + name + "/*"}}
 	}
@@ -72,7 +74,7 @@ func shopServices(https *Listener) []ServiceSpec {
 	payments := Release{Tag: "3.8.2", Env: map[string]string{"LEDGER_MODE": "single-entry"}, App: App{JSONLogs: true}}
 	return []ServiceSpec{
 		{Name: "checkout", Tasks: 4, Listener: https, Match: at("checkout"), Revision: 87, Release: jsonVersion("5.2.0")},
-		{Name: "cart", Tasks: 3, Port: 3000, Listener: https, Match: at("cart"), Revision: 63, Release: version("2.30.1")},
+		{Name: "cart", Tasks: 3, Port: 3000, Listener: cart, Match: Match{Hosts: []string{"cart.internal.example.com"}}, Revision: 63, Release: version("2.30.1")},
 		{Name: "catalog", Tasks: 3, Listener: https, Match: at("catalog"), Revision: 112, Release: jsonVersion("7.4.3"), CircuitBreaker: true},
 		{Name: "search", Tasks: 3, Port: 9200, Listener: https, Match: at("search"), Revision: 29, Release: Release{Tag: "1.19.0", CPU: 1024, Memory: 4096}},
 		{Name: "reviews", Listener: https, Match: at("reviews"), Revision: 18, Release: version("0.14.2")},
