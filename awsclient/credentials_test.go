@@ -2,10 +2,12 @@ package awsclient
 
 import (
 	"context"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -147,4 +149,38 @@ func TestAReadOnlyAccountIsGuardedBeforeItsIDIsKnown(t *testing.T) {
 	if sent, err := write(simtest.ToolsAccount); sent || KindOf(err) != KindReadOnly {
 		t.Errorf("an unknown account: sent %v, %v", sent, err)
 	}
+}
+
+func TestAWebIdentity(t *testing.T) {
+	d := newDesk(t, nil, "")
+	issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.FormValue("WebIdentityToken") == "from-ci" {
+			fmt.Fprint(w, `<AssumeRoleWithWebIdentityResponse><AssumeRoleWithWebIdentityResult><Credentials>
+				<AccessKeyId>issued</AccessKeyId><SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken>
+				<Expiration>2999-01-01T00:00:00Z</Expiration>
+			</Credentials></AssumeRoleWithWebIdentityResult></AssumeRoleWithWebIdentityResponse>`)
+		}
+	}))
+	defer issuer.Close()
+	t.Setenv("AWS_ENDPOINT_URL_STS", issuer.URL)
+	t.Setenv("AWS_ROLE_ARN", "arn:aws:iam::"+simtest.ProdAccount+":role/ci")
+	t.Setenv("AWS_WEB_IDENTITY_TOKEN_FILE", filepath.Join(d.Home, "token"))
+	client := d.client("", "eu-west-1")
+	_ = d.refused(client, "the web identity token cannot be read")
+
+	d.WriteFile("token", "from-ci")
+	if got, err := client.config.Credentials.Retrieve(t.Context()); err != nil || got.AccessKeyID != "issued" {
+		t.Errorf("got %q, %v", got.AccessKeyID, err)
+	}
+}
+
+func TestAProfilesCABundleAndServiceEndpoint(t *testing.T) {
+	d := newDesk(t, nil, "")
+	private := httptest.NewTLSServer(d.Cloud)
+	defer private.Close()
+	bundle := d.WriteFile("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: private.Certificate().Raw})))
+	d.WriteFile(".aws/config", "[profile private]\nregion = eu-west-1\naws_access_key_id = a\naws_secret_access_key = b\n"+
+		"endpoint_url = http://127.0.0.1:1\nservices = vpc\nca_bundle = "+bundle+"\n[services vpc]\nsts =\n  endpoint_url = "+private.URL)
+	d.Setenv("AWS_ENDPOINT_URL=", "AWS_ENDPOINT_URL_STS=")
+	d.reaches(d.client("private", ""), d.AccountID())
 }
