@@ -26,9 +26,6 @@ type Engine struct {
 	Known func() *topology.Index
 	// Touched is told what an action may have changed, after each write and while it is watched.
 	Touched func(...model.Need)
-	Now     func() time.Time
-	// Pause waits between two looks at an action's effect.
-	Pause func(context.Context) error
 }
 
 // For returns the engine of a session's account, under that account's guards.
@@ -70,7 +67,7 @@ func (b Batch) plan(ctx context.Context, p *planner) error {
 
 // Plan works out, from fresh reads, what a request would do. It writes nothing.
 func (e *Engine) Plan(ctx context.Context, request Request) (*Plan, error) {
-	return e.planAt(ctx, request, e.now())
+	return e.planAt(ctx, request, time.Now())
 }
 
 func (e *Engine) planAt(ctx context.Context, request Request, at time.Time) (*Plan, error) {
@@ -83,27 +80,6 @@ func (e *Engine) planAt(ctx context.Context, request Request, at time.Time) (*Pl
 		return nil, err
 	}
 	return p.finish(request), nil
-}
-
-func (e *Engine) now() time.Time {
-	if e.Now != nil {
-		return e.Now()
-	}
-	return time.Now()
-}
-
-const lookInterval = 2 * time.Second
-
-func (e *Engine) pause(ctx context.Context) error {
-	if e.Pause != nil {
-		return e.Pause(ctx)
-	}
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(lookInterval):
-		return nil
-	}
 }
 
 func (e *Engine) touch(plan *Plan) {

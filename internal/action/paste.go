@@ -109,6 +109,9 @@ func withPort(id, port string) string {
 }
 
 func parseTarget(text string) (pasted, error) {
+	if model.Clean(text) != text {
+		return pasted{}, errors.New("it holds a control character")
+	}
 	if arn, ok := parseARN(text); ok && arn.service == "lambda" {
 		return pasted{model.Address{ID: text}, pastedFunction}, nil
 	}

@@ -98,6 +98,7 @@ type run struct {
 	plan     *Plan
 	options  RunOptions
 	recorder *journal.Recorder
+	moved    []bool // for each check, whether it has seen the new value
 }
 
 // Run carries out a plan that the user has confirmed. Cancelling stops it between two writes, or
@@ -141,7 +142,7 @@ func (r *run) begin(ctx context.Context) error {
 		return &MovedError{Now: now}
 	}
 	r.plan = now
-	if r.recorder, err = r.engine.Journal.Begin(now.Header, r.engine.now); err != nil {
+	if r.recorder, err = r.engine.Journal.Begin(now.Header); err != nil {
 		return err
 	}
 	r.ID = r.recorder.ID
@@ -202,7 +203,7 @@ func (r *run) landed(ctx context.Context, operation model.Operation) bool {
 		if err == nil && reading.position == after {
 			return true
 		}
-		if look == settleLooks || r.engine.pause(ctx) != nil {
+		if look == settleLooks || !pause(ctx) {
 			return false
 		}
 	}

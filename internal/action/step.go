@@ -57,6 +57,8 @@ type sighting struct {
 	text     string
 	done     bool
 	hopeless bool // more waiting will not help
+	// unmoved says that the old value is there. At first that is a stale read; later, a reversal.
+	unmoved bool
 }
 
 // reversible reports whether an operation stands in the way of an undo. A copied revision does not:

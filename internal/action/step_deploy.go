@@ -85,7 +85,7 @@ func (s setRevision) effect(ctx context.Context, r *reader) (sighting, error) {
 	if i := slices.IndexFunc(service.Deployments, func(d model.Deployment) bool { return d.TaskDefinition == s.To && d.Rollout == model.RolloutFailed }); i >= 0 {
 		return deploymentFailed(service, service.Deployments[i]), nil
 	}
-	return sighting{text: fmt.Sprintf("%s is on %s, not %s", s, service.TaskDefinition.Short(), s.To.Short()), hopeless: service.TaskDefinition != s.From}, nil
+	return sighting{text: fmt.Sprintf("%s is on %s, not %s", s, service.TaskDefinition.Short(), s.To.Short()), unmoved: true, hopeless: service.TaskDefinition != s.From}, nil
 }
 
 type copyRevision model.CopyRevision
@@ -150,7 +150,7 @@ func (s redeploy) effect(ctx context.Context, r *reader) (sighting, error) {
 	}); i >= 0 {
 		return deploymentFailed(service, service.Deployments[i]), nil
 	}
-	return sighting{text: s.String() + ": waiting for the deployment to begin"}, nil
+	return sighting{text: s.String() + " is on its old deployment", unmoved: true}, nil
 }
 
 type abortRelease model.AbortRelease

@@ -99,8 +99,7 @@ func (s setCount) effect(ctx context.Context, r *reader) (sighting, error) {
 	case err != nil:
 		return sighting{}, err
 	case service.Desired != s.To:
-		// The old count may be a stale read; any other is someone else's doing.
-		return sighting{text: fmt.Sprintf("the desired count of %s is now %d, not %d", s, service.Desired, s.To), hopeless: service.Desired != s.From}, nil
+		return sighting{text: fmt.Sprintf("the desired count of %s is now %d, not %d", s, service.Desired, s.To), unmoved: true, hopeless: service.Desired != s.From}, nil
 	case s.To > s.From:
 		return serving(ctx, r, service)
 	}

@@ -6,11 +6,24 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/ecsmap/ecsmap/awsclient"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/model"
 )
+
+const lookInterval = 2 * time.Second
+
+// pause waits between two looks, and reports whether there is to be another.
+func pause(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(lookInterval):
+		return true
+	}
+}
 
 // watch looks until every effect of the plan has been seen.
 func (r *run) watch(ctx context.Context) error {
@@ -18,6 +31,7 @@ func (r *run) watch(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	sightings := make([]sighting, len(r.plan.checks))
+	r.moved = make([]bool, len(r.plan.checks))
 	for {
 		err := r.look(ctx, sightings)
 		r.engine.touch(r.plan)
@@ -25,7 +39,7 @@ func (r *run) watch(ctx context.Context) error {
 		if err != nil || !slices.ContainsFunc(sightings, func(s sighting) bool { return !s.done }) {
 			return err
 		}
-		if r.engine.pause(ctx) == nil {
+		if pause(ctx) {
 			continue
 		}
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
@@ -45,8 +59,10 @@ func (r *run) look(ctx context.Context, sightings []sighting) error {
 		}
 		seen, err := check(ctx, fresh)
 		switch kind := awsclient.KindOf(err); {
+		case err == nil && seen.unmoved && r.moved[i]:
+			return fmt.Errorf("it has been reversed, by ECS or by someone else: %s", seen.text)
 		case err == nil:
-			sightings[i] = seen
+			sightings[i], r.moved[i] = seen, !seen.unmoved
 		case ctx.Err() != nil:
 			return nil
 		case kind == awsclient.KindDenied, kind == awsclient.KindCredentials, kind == awsclient.KindNotFound:

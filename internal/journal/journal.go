@@ -44,15 +44,14 @@ func (j *Journal) Read() (History, error) {
 type Recorder struct {
 	ID      string
 	journal *Journal
-	now     func() time.Time
 	steps   int
 }
 
 // Begin records that an action was confirmed.
-func (j *Journal) Begin(header Header, now func() time.Time) (*Recorder, error) {
+func (j *Journal) Begin(header Header) (*Recorder, error) {
 	var id [4]byte
 	_, _ = rand.Read(id[:]) // it never fails
-	r := &Recorder{ID: hex.EncodeToString(id[:]), journal: j, now: now}
+	r := &Recorder{ID: hex.EncodeToString(id[:]), journal: j}
 	return r, r.write(record{Event: eventBegin, Header: &header})
 }
 
@@ -77,7 +76,7 @@ func (r *Recorder) End(effect Effect, detail string) error {
 }
 
 func (r *Recorder) write(line record) error {
-	line.Version, line.ID, line.At = Version, r.ID, r.now().UTC()
+	line.Version, line.ID, line.At = Version, r.ID, time.Now().UTC()
 	data, err := json.Marshal(line)
 	if err == nil {
 		err = r.journal.store.appendLine(append(data, '\n'))
