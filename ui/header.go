@@ -3,11 +3,11 @@ package ui
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
 	"github.com/ecsmap/ecsmap/ui/internal/tree"
 )
@@ -55,7 +55,7 @@ func identity(sources []tree.Source, most int) []piece {
 	for _, source := range sources {
 		account := source.Account
 		if look := account.Look(); look.Colour != "" || look.Label != "" {
-			colour = cmp.Or(colour, accountColour(look.Colour))
+			colour = cmp.Or(colour, screen.AccountColour(look.Colour))
 			if label == nil {
 				label = badge(cmp.Or(colour, text.Accent), look.Label)
 			}
@@ -124,18 +124,6 @@ func scopeName(scope model.Scope) string {
 	return "only " + strings.Trim(scope.Cluster+"/"+scope.Service, "/")
 }
 
-var accountColours = map[string]text.Style{
-	"warning": text.Warn, "red": text.Bad, "orange": text.RGB(0xff8700), "yellow": text.RGB(0xd7af00),
-	"green": text.Good, "blue": text.Accent, "magenta": text.Magenta, "cyan": text.Cyan,
-}
-
-func accountColour(name string) text.Style {
-	if rgb, err := strconv.ParseUint(strings.TrimPrefix(name, "#"), 16, 24); err == nil {
-		return text.RGB(uint32(rgb))
-	}
-	return accountColours[name]
-}
-
 func (a *app) standing(forest *tree.Forest) []piece {
 	if len(forest.Sources) == 0 {
 		return nil
@@ -188,7 +176,7 @@ func (a *app) banner() []text.Line {
 	if len(forest.Sources) != 1 || forest.Sources[0].View.Err == nil || len(forest.Top(tree.Services).Children()) == 0 {
 		return nil
 	}
-	message := text.New(text.Warn, forest.Sources[0].View.Err.Error()).Add(text.Dim, "  Press r to try again.")
+	message := text.New(text.Warn, forest.Sources[0].View.Err.Error()).Add(text.Dim, "  "+screen.Retry(forest.Sources[0].Account))
 	lines := text.Hang(text.Spaces(1).Append(badge(text.Warn, "STALE"), text.Spaces(1)), message, a.width-1)
 	return lines[:min(len(lines), 3, a.height/6)]
 }

@@ -3,6 +3,7 @@ package detail
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -96,9 +97,17 @@ func (p *page) service(service *model.Service) {
 	p.origin(service.Meta)
 	label = "events"
 	for _, event := range service.Events[:min(len(service.Events), 3)] {
-		p.labelled(label, text.New(text.Dim, p.ago(event.At)+"  ").Add(text.Plain, strings.TrimPrefix(event.Message, "(service "+service.Name+") ")))
+		p.labelled(label, text.New(text.Dim, p.ago(event.At)+"  ").Add(text.Plain, briefly(event, service)))
 		label = ""
 	}
+}
+
+var arn = regexp.MustCompile(`arn:aws[^\s)]+`)
+
+// briefly leaves out of an event what the pane already says.
+func briefly(event model.Event, service *model.Service) string {
+	message := strings.TrimPrefix(event.Message, "(service "+service.Name+") ")
+	return arn.ReplaceAllStringFunc(message, func(id string) string { return model.ID(id).Short() })
 }
 
 func (p *page) definition(id model.ID) {

@@ -47,7 +47,8 @@ func (p *page) fix(cause *model.Finding) {
 
 // consequences folds the symptoms, and the other services that are hurt, under their cause.
 func (p *page) consequences(cause *model.Finding) {
-	label := "so"
+	// The rule may have begun the list itself.
+	label := when(len(cause.Evidence) == 0 || cause.Evidence[len(cause.Evidence)-1].Label != "so", "so")
 	for _, symptom := range p.Node.Diagnosis.SymptomsOf(cause) {
 		p.labelled(label, text.New(text.Plain, symptom.Summary).Add(text.Dim, " "+string(symptom.Rule)))
 		label = ""

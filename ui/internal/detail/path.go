@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/model"
@@ -60,7 +59,7 @@ func (p *page) path(cause *model.Finding) {
 	flush()
 }
 
-// shorten takes what it can from the rule, so that the way fits on one line: first its host, then its end.
+// shorten takes what it can from the rule, so that the way fits on one line.
 func shorten(stops []stop, width int) {
 	const arrow, mark, least = 4, 2, 10
 	excess := mark - arrow - width
@@ -71,12 +70,7 @@ func shorten(stops []stop, width int) {
 	if i < 0 || excess <= 0 {
 		return
 	}
-	name := stops[i].name
-	room := max(text.Width(name)-excess, least)
-	if slash := strings.IndexByte(name, '/'); slash > 0 {
-		name = name[slash:]
-	}
-	stops[i].name = text.New(text.Plain, name).Truncate(room).String()
+	stops[i].name = tree.FitRuleName(stops[i].name, max(text.Width(stops[i].name)-excess, least))
 }
 
 func (p *page) stops(cause *model.Finding) []stop {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
 	"github.com/ecsmap/ecsmap/ui/internal/tree"
 )
@@ -21,7 +22,7 @@ func (p *page) verdict() {
 	case n.Role == tree.AccountRow && n.View.Err != nil:
 		p.say(text.Bold, "This account cannot be read.")
 		p.say(text.Plain, n.View.Err.Error())
-		p.say(text.Dim, "Press r to try again.")
+		p.say(text.Dim, screen.Retry(n.Account))
 	case n.Verdict.Faulty():
 		p.add(text.New(text.Bold, text.Count(len(n.Problems()), "problem")+" here.").Add(text.Dim, " Press n for the next."))
 	case n.Verdict == tree.Unknown:
@@ -32,7 +33,7 @@ func (p *page) verdict() {
 	case n.Verdict == tree.Stale:
 		p.say(text.Warn|text.Bold, "No fault was found, but this could not be read again.")
 		p.fact("reason", n.Gap.Reason)
-		p.say(text.Dim, "Press r to try again.")
+		p.say(text.Dim, screen.Retry(n.Account))
 	case n.Verdict != tree.Idle:
 		p.say(text.Good, "No fault found in what was checked.")
 	case n.Role != tree.Resource:
@@ -64,7 +65,7 @@ func (p *page) remedy(status model.Status) {
 	case status.State == model.Denied:
 		p.fact("next", "Allow "+cmp.Or(status.Reason, "the read")+" to this role, then press r. `ecsmap iam-policy` prints all that is needed.")
 	default:
-		p.fact("next", "Press r to try again.")
+		p.fact("next", screen.Retry(p.Node.Account))
 	}
 }
 

@@ -3,6 +3,7 @@ package explorer
 import (
 	"strconv"
 
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
 	"github.com/ecsmap/ecsmap/ui/internal/tree"
 )
@@ -23,8 +24,10 @@ func (e *Explorer) emptiness() notice {
 	switch {
 	case e.outline.Filter != "":
 		return notice{tree.Idle, "No row matches " + strconv.Quote(e.outline.Filter) + ".", "", "Press esc to drop the filter."}
+	case view.Err != nil && !view.At.IsZero() && sources[0].Account.Client == nil:
+		return notice{tree.Unknown, "There is nothing to show.", view.Err.Error(), "Press q to quit."}
 	case view.Err != nil:
-		return notice{tree.Unknown, "This account cannot be read.", view.Err.Error(), "Press r to try again, ctrl+p for another profile, or q to quit."}
+		return notice{tree.Unknown, "This account cannot be read.", view.Err.Error(), screen.Retry(sources[0].Account) + " Or ctrl+p for another profile."}
 	case !totals.Settled && aboutProblems:
 		return notice{tree.Pending, "No problem so far; still reading.", "", "Problems appear here as they are found."}
 	case !totals.Settled:

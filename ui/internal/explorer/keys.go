@@ -62,6 +62,9 @@ func (e *Explorer) Keys() keys.Map {
 		return filterKeys.Bind(e)
 	}
 	all := walkKeys.Bind(e)
+	if len(e.forest.Problems) == 0 { // the key still answers, but is not worth the footer's room
+		all[slices.IndexFunc(all, func(entry keys.Entry) bool { return entry.Keys[0] == "n" })].Hint = ""
+	}
 	for _, extension := range e.extensions {
 		all = append(all, extension.Keys.Bind(e.host)...)
 	}

@@ -60,6 +60,14 @@ func (r Row) Now() time.Time {
 	return time.Now()
 }
 
+// Retry says how to go on after a read of an account has failed.
+func Retry(account *session.Account) string {
+	if account.SignedOut() {
+		return "Press ctrl+l to sign in."
+	}
+	return "Press r to try again."
+}
+
 // Selection is what the explorer's keys act on.
 type Selection struct {
 	Row

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
 )
 
 func plantFront(account *Node) {
@@ -193,6 +194,16 @@ func RuleName(rule *model.Rule) string {
 		return "default"
 	}
 	return cmp.Or(name, rule.Label())
+}
+
+// FitRuleName shortens a rule's name: first the domain of its host, which its neighbours share, then its end.
+func FitRuleName(name string, width int) string {
+	if host, path, ok := strings.Cut(name, "/"); ok && text.Width(name) > width {
+		if label, _, ok := strings.Cut(host, "."); ok {
+			name = label + "…/" + path
+		}
+	}
+	return text.New(text.Plain, name).Truncate(width).String()
 }
 
 func firstOf(condition model.Condition) string {

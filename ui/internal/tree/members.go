@@ -67,6 +67,10 @@ func (n *Node) addMember(member topology.Member) {
 	if n.Service != nil {
 		row.bearsOwn(n.Diagnosis.placed[n.Service.ID])
 	}
+	// A target that is too young to be named by a finding still fails for the group's reason.
+	if member.Target != nil && member.Target.State == model.TargetUnhealthy && len(row.Causes) == 0 {
+		row.bears(n.Diagnosis.placed[n.Group], func(f *model.Finding) bool { return f.Hop == model.HopTarget && len(f.Place.Targets) == 0 })
+	}
 }
 
 // latestStops is enough to see a pattern, without a crash loop filling the screen.

@@ -19,7 +19,7 @@ func (f *Forest) NameColumn(root Root, width int) int {
 	if len(f.Sources) > 1 {
 		least += 2
 	}
-	return min(max(f.nameWidth[root], least)+2, width/2+2)
+	return min(max(f.nameWidth[root], least)+2, max(width/2+2, width-26))
 }
 
 // Inline reports whether the row names its worst cause, rather than counting the problems beneath it.
@@ -55,6 +55,9 @@ func (n *Node) Lead() *model.Finding {
 	return n.Causes[0]
 }
 
+// leastName is the fewest cells in which a name, or a run of facts, is still worth reading.
+const leastName = 10
+
 // Draw returns the row's line. Its facts start at the given column, unless the name or the rule id
 // needs the room.
 func (s Shown) Draw(width, column int, marked bool) text.Line {
@@ -69,13 +72,27 @@ func (s Shown) Draw(width, column int, marked bool) text.Line {
 	default:
 		lead = lead.Add(text.Dim, "▸ ")
 	}
-	name := lead.Append(s.Verdict.Glyph()).Add(text.Plain, " ").Add(s.nameStyle(), s.Name)
-	facts, vital := s.facts()
-	if len(facts) == 0 {
-		return name.Truncate(width)
+	name := s.Name
+	if s.Role == Resource && s.Kind == model.KindRule {
+		name = FitRuleName(name, max(column-2-s.indent(), leastName))
 	}
-	room := max(width-vital.Width()-2, s.indent()+10)
-	return name.Truncate(room).Pad(min(column-2, room)).Append(text.Spaces(2), facts).Truncate(width)
+	line := lead.Append(s.Verdict.Glyph()).Add(text.Plain, " ").Add(s.nameStyle(), name)
+	gap := text.Spaces(2)
+	state, more := s.state()
+	vital := text.Join(gap, state, s.finding(), s.gap())
+	if len(vital) == 0 && len(more) == 0 {
+		return line.Truncate(width)
+	}
+	// A name gives way to its rule id, but an address that is cut off is of no use.
+	room := max(width-vital.Width()-2, s.indent()+leastName)
+	if s.Address.ID != "" || s.Role == Note {
+		room = max(room, line.Width())
+	}
+	line = text.Join(gap, line.Truncate(room).Pad(min(column-2, room)), vital)
+	if width-line.Width()-2 >= min(more.Width(), leastName) {
+		line = text.Join(gap, line, more)
+	}
+	return line.Truncate(width)
 }
 
 func (n *Node) nameStyle() text.Style {
@@ -88,17 +105,6 @@ func (n *Node) nameStyle() text.Style {
 		return text.Plain
 	}
 	return text.Dim
-}
-
-// facts returns what follows the name, and the start of it that must not be cut off.
-func (s Shown) facts() (facts, vital text.Line) {
-	gap := text.Spaces(2)
-	state, more := s.state()
-	vital = text.Join(gap, state, s.finding(), s.gap())
-	if s.Kind == model.KindTarget || s.Kind == model.KindTask {
-		return text.Join(gap, vital, more), nil
-	}
-	return text.Join(gap, vital, more), vital
 }
 
 // finding names the row's cause, or counts those beneath it.
