@@ -33,7 +33,8 @@ func checkACLs(c *check, p *pool) {
 			peers = append(peers, c.peerSubnet(o))
 		}
 	}
-	needed := fmt.Sprintf(direction, first.flow.Protocol, describePorts(denial.Ports), list(filter(peers, netip.Prefix.IsValid)))
+	peers = slices.Compact(slices.SortedFunc(slices.Values(filter(peers, netip.Prefix.IsValid)), netip.Prefix.Compare))
+	needed := fmt.Sprintf(direction, first.flow.Protocol, describePorts(denial.Ports), list(peers))
 	f.note("needs", "%s", needed)
 	f.note("has", "%s", describeEntries(denial))
 	f.note("denied", "%s", first.Why)
@@ -42,7 +43,7 @@ func checkACLs(c *check, p *pool) {
 	if denial.Entry != reach.LastEntry {
 		f.Fix = fmt.Sprintf("%s, under a number below %d.", strings.TrimSuffix(f.Fix, "."), denial.Entry)
 	}
-	f.Command = c.allowEntry(first, peers[0])
+	f.Command = c.allowEntries(first, peers)
 }
 
 // peerSubnet is the subnet at the other end of a denied leg.
@@ -76,21 +77,27 @@ func describeEntries(denial *reach.Denial) string {
 	return strings.Join(lines[max(0, len(lines)-mostListed-1):], "; ")
 }
 
-func (c *check) allowEntry(o obstacle, peer netip.Prefix) string {
-	number, direction, cidr := min(o.Denial.Entry, 1001)-1, "--ingress", "--cidr-block"
-	for slices.ContainsFunc(o.Denial.ACL.Entries, func(e model.ACLEntry) bool { return e.Egress == o.Denial.Egress && e.Number == number }) {
-		number--
-	}
+// allowEntries writes a command for each peer, with free numbers ahead of the entry that denies.
+func (c *check) allowEntries(o obstacle, peers []netip.Prefix) string {
+	number, direction, cidr := min(o.Denial.Entry, 1001), "--ingress", "--cidr-block"
 	if o.Denial.Egress {
 		direction = "--egress"
 	}
 	if o.flow.IPv6 {
 		cidr = "--ipv6-cidr-block"
 	}
-	if number < 1 || !peer.IsValid() {
-		return ""
+	taken := func(entry model.ACLEntry) bool { return entry.Egress == o.Denial.Egress && entry.Number == number }
+	var commands []string
+	for _, peer := range peers {
+		for number--; slices.ContainsFunc(o.Denial.ACL.Entries, taken); {
+			number--
+		}
+		if number < 1 || c.Source.Declared() {
+			return ""
+		}
+		commands = append(commands, c.aws("ec2", "create-network-acl-entry", "--network-acl-id", string(o.Resource.ID), direction,
+			"--rule-number", fmt.Sprint(number), "--protocol", string(o.flow.Protocol),
+			"--port-range", fmt.Sprintf("From=%d,To=%d", o.Denial.Ports.From, o.Denial.Ports.To), cidr, peer.String(), "--rule-action", "allow"))
 	}
-	return c.aws("ec2", "create-network-acl-entry", "--network-acl-id", string(o.Resource.ID), direction, "--rule-number", fmt.Sprint(number),
-		"--protocol", string(o.flow.Protocol), "--port-range", fmt.Sprintf("From=%d,To=%d", o.Denial.Ports.From, o.Denial.Ports.To),
-		cidr, peer.String(), "--rule-action", "allow")
+	return strings.Join(commands, " && ")
 }

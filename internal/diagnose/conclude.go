@@ -59,7 +59,7 @@ func (d *diagnosis) identify() {
 			return true
 		}
 		seen[f.ID] = true
-		f.Problem = cmp.Or(f.Problem, string(f.ID))
+		f.Problem, f.Fix = cmp.Or(f.Problem, string(f.ID)), f.Fix+f.afterword
 		d.byOwner[f.owner] = append(d.byOwner[f.owner], f)
 		return false
 	})

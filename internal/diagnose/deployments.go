@@ -122,7 +122,7 @@ func checkStalled(c *check, s *service) {
 	if current := c.troublesOf(s).current; len(current) > 0 {
 		f.note("AWS says", "%s", current[0].Text)
 	}
-	f.fix("Mend what holds the new tasks back, or roll back. Old tasks with scale-in protection also hold a deployment.")
+	f.fix("Find what holds the new tasks back, or keeps the old ones, such as scale-in protection.")
 	c.offerRollback(f, s, rollout.TaskDefinition)
 }
 

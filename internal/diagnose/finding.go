@@ -22,6 +22,8 @@ type finding struct {
 	unconfirmed bool
 	// intended marks a state that the user asked for: its symptoms are no worse than it is.
 	intended bool
+	// afterword ends the fix, whatever the rule then makes that.
+	afterword string
 
 	cause    *finding
 	symptoms []*finding

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -49,9 +50,15 @@ func checkSecurityGroups(c *check, p *pool, hop reach.Hop) {
 	name := reach.Name(first.Resource.Meta)
 	f := c.fault(first.Resource, model.HopTarget, summary, first.balancer.Label(), first.describePort(rule.Ports), name)
 	f.share(first.Resource.ID, first.balancer.ID, rule.Ports)
+	rules := []model.Permission{rule}
 	for _, o := range obstacles {
-		f.note("needs", "%s", c.describePermission(c.narrowestRule(o, hop), hop))
+		if more := c.narrowestRule(o, hop); o.Resource.ID == first.Resource.ID && !slices.Contains(rules, more) {
+			rules = append(rules, more)
+		}
 	}
+	slices.SortFunc(rules, func(a, b model.Permission) int { return cmp.Or(a.CIDR.Compare(b.CIDR), a.Ports.From-b.Ports.From) })
+	needed := listOf(rules, func(rule model.Permission) string { return c.describePermission(rule, hop) })
+	f.note("needs", "%s", needed)
 	c.noteRules(f, groups, hop)
 	c.weighObstacles(f, p, obstacles)
 	if !rule.Group.Resolved() && !rule.CIDR.IsValid() {
@@ -60,8 +67,8 @@ func checkSecurityGroups(c *check, p *pool, hop reach.Hop) {
 		f.Snippet = c.permissionSnippet(first.Resource, hop, rule)
 		return
 	}
-	f.fix("Allow %s on %s.", c.describePermission(rule, hop), name)
-	c.offerPermission(f, hop, rule)
+	f.fix("Allow %s on %s.", needed, name)
+	c.offerPermissions(f, hop, rules...)
 }
 
 // leading picks the obstacle to tell of: one on the traffic port if there is one.
@@ -122,19 +129,23 @@ func (c *check) narrowestRule(o obstacle, hop reach.Hop) model.Permission {
 	return rule
 }
 
-func (c *check) offerPermission(f *finding, hop reach.Hop, rule model.Permission) {
-	if f.Snippet = c.permissionSnippet(f.Resource, hop, rule); c.Source.Declared() {
+// offerPermissions writes the rules that a group lacks. A remedy adds one, and the finding then offers the next.
+func (c *check) offerPermissions(f *finding, hop reach.Hop, rules ...model.Permission) {
+	if f.Snippet = c.permissionSnippet(f.Resource, hop, rules[0]); c.Source.Declared() {
 		return
 	}
-	peer := "UserIdGroupPairs=[{GroupId=" + string(rule.Group) + "}]"
-	if rule.CIDR.Addr().Is6() {
-		peer = "Ipv6Ranges=[{CidrIpv6=" + rule.CIDR.String() + "}]"
-	} else if rule.CIDR.IsValid() {
-		peer = "IpRanges=[{CidrIp=" + rule.CIDR.String() + "}]"
+	args := []string{"ec2", "authorize-security-group-" + string(hop), "--group-id", string(f.Resource.ID), "--ip-permissions"}
+	for _, rule := range rules {
+		peer := "UserIdGroupPairs=[{GroupId=" + string(rule.Group) + "}]"
+		if rule.CIDR.Addr().Is6() {
+			peer = "Ipv6Ranges=[{CidrIpv6=" + rule.CIDR.String() + "}]"
+		} else if rule.CIDR.IsValid() {
+			peer = "IpRanges=[{CidrIp=" + rule.CIDR.String() + "}]"
+		}
+		args = append(args, fmt.Sprintf("IpProtocol=%s,FromPort=%d,ToPort=%d,%s", rule.Protocol, rule.Ports.From, rule.Ports.To, peer))
 	}
-	f.Command = c.aws("ec2", "authorize-security-group-"+string(hop), "--group-id", string(f.Resource.ID), "--ip-permissions",
-		fmt.Sprintf("IpProtocol=%s,FromPort=%d,ToPort=%d,%s", rule.Protocol, rule.Ports.From, rule.Ports.To, peer))
-	f.Remedy = model.PermissionRemedy{SecurityGroup: f.Resource.ID, Egress: hop == reach.Egress, Permission: rule}
+	f.Command = c.aws(args...)
+	f.Remedy = model.PermissionRemedy{SecurityGroup: f.Resource.ID, Egress: hop == reach.Egress, Permission: rules[0]}
 }
 
 // checkPreservedClients finds the fault that health checks hide: they come from a network

@@ -154,7 +154,9 @@ func (c *check) reportCutOff(s *service, cuts []cutOff, seen []trouble) {
 		c.noteRules(f, groups, first.Hop)
 	}
 	for _, cut := range cuts {
-		f.note("found", "%s", cut.Why)
+		if cut.Why != first.Why {
+			f.note("also", "%s", cut.Why)
+		}
 	}
 	switch {
 	case len(seen) > 0:
@@ -182,7 +184,7 @@ func (c *check) adviseOnCutOff(f *finding, s *service, cuts []cutOff) {
 	case reach.Ingress:
 		https = c.narrowestRule(obstacle{flow: reach.Flow{From: first.client.End, Protocol: https.Protocol, Ports: https.Ports}}, reach.Ingress)
 		f.fix("Allow %s on %s.", c.describePermission(https, reach.Ingress), name)
-		c.offerPermission(f, reach.Ingress, https)
+		c.offerPermissions(f, reach.Ingress, https)
 	case reach.PublicAddress:
 		f.fix("Assign the tasks public addresses, or move them to subnets with a NAT gateway%s.", endpoints)
 		f.Snippet = c.edit(s.resource(), code{

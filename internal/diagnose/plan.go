@@ -116,7 +116,9 @@ func checkDetachment(c *check, s *service, change serviceChange) {
 	if len(dropped) == 0 {
 		return
 	}
-	destination := func(a model.Attachment) string { return cmp.Or(a.ClassicBalancer, "target group "+c.groupName(a.Group)) }
+	destination := func(a model.Attachment) string {
+		return cmp.Or(a.ClassicBalancer, "target group "+c.groupName(a.Group))
+	}
 	f := c.fault(s.resource(), model.HopGroup, "The configuration lacks %s's load_balancer block, so the plan takes it out of %s.",
 		s.Label(), listOf(dropped, destination))
 	var blocks []string

@@ -76,11 +76,10 @@ func (n *Network) gatewayDoubt(subnet *model.Subnet) Verdict {
 // unlistedEndpoints is the doubt that a VPC has an endpoint which was not read. A file that creates
 // the VPC is taken to have its endpoints too.
 func (n *Network) unlistedEndpoints(subnet *model.Subnet) Verdict {
-	missing := n.lacking(model.PartEndpoints, "")
-	if vpc, ok := n.x.VPCs.Get(subnet.VPC).Get(); missing == nil || ok && n.x.Source.Declared() && vpc.Origin != (model.Origin{}) {
+	if vpc, ok := n.x.VPCs.Get(subnet.VPC).Get(); n.allEndpoints || ok && n.x.Source.Declared() && vpc.Origin != (model.Origin{}) {
 		return nil
 	}
-	return Verdict{{Hop: Endpoint, Answer: Unknown, Missing: missing}}
+	return Verdict{{Hop: Endpoint, Answer: Unknown, Missing: n.lacking(model.PartEndpoints, "")}}
 }
 
 func (n *Network) toEndpoint(from Client, endpoint *model.Endpoint) Verdict {

@@ -110,6 +110,9 @@ type Network struct {
 	endpoints map[model.ID][]*model.Endpoint // by VPC
 	subnets   map[model.ID][]*model.Subnet   // by VPC
 	exits     map[model.ID]exit              // by subnet
+	// allTables is set when every route table is known, so that a subnet in none is on the main one.
+	allTables    bool
+	allEndpoints bool
 }
 
 // New indexes the network tables of a snapshot.
@@ -118,6 +121,7 @@ func New(x *topology.Index) *Network {
 		x: x, acls: indexACLs(x.ACLs.Values()), tables: map[model.ID]*model.RouteTable{},
 		endpoints: map[model.ID][]*model.Endpoint{}, subnets: map[model.ID][]*model.Subnet{}, exits: map[model.ID]exit{},
 	}
+	n.allTables, n.allEndpoints = complete(x.RouteTables), complete(x.Endpoints)
 	for _, table := range x.RouteTables.Values() {
 		for _, subnet := range table.Subnets {
 			n.tables[subnet] = table
@@ -133,6 +137,15 @@ func New(x *topology.Index) *Network {
 		n.subnets[subnet.VPC] = append(n.subnets[subnet.VPC], subnet)
 	}
 	return n
+}
+
+func complete[T any](table model.Table[T]) bool {
+	for _, item := range table.Items {
+		if !item.Known() {
+			return false
+		}
+	}
+	return table.Listing.State == model.Loaded
 }
 
 // Reach takes a flow through the security groups and network ACLs of both ends, replies included.

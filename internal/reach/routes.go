@@ -15,7 +15,7 @@ type exit struct {
 }
 
 func (n *Network) tableOf(subnet *model.Subnet) *model.RouteTable {
-	if table := n.tables[subnet.ID]; table != nil || n.x.RouteTables.Listing.State != model.Loaded {
+	if table := n.tables[subnet.ID]; table != nil || !n.allTables {
 		return table
 	}
 	return n.tables[subnet.VPC]
