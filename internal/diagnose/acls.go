@@ -39,6 +39,9 @@ func checkACLs(c *check, p *pool) {
 	f.note("has", "%s", describeEntries(denial))
 	f.note("denied", "%s", first.Why)
 	c.weighObstacles(f, p, obstacles)
+	if !c.Source.Declared() && !c.failuresOf(p).any() && first.to.address.ID == "" {
+		f.causes = append([]model.RuleID{noOutboundPath}, f.causes...) // an ACL that keeps tasks from starting is one fault
+	}
 	f.fix("Allow %s in %s.", needed, reach.Name(first.Resource.Meta))
 	if denial.Entry != reach.LastEntry {
 		f.Fix = fmt.Sprintf("%s, under a number below %d.", strings.TrimSuffix(f.Fix, "."), denial.Entry)

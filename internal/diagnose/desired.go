@@ -50,10 +50,11 @@ func (d *diagnosis) scalingOut(s *service) bool {
 	if !slices.ContainsFunc(s.Providers, ownsInstances) {
 		return false
 	}
-	tasks := d.Tasks.Get(s.ID)
-	return !tasks.Known() && s.Pending > 0 || slices.ContainsFunc(tasks.Value, func(task *model.Task) bool {
-		return task.Status == model.TaskProvisioning && d.since(task.CreatedAt) < scaleOutTime
+	waiting := filter(d.Tasks.Get(s.ID).Value, func(task *model.Task) bool {
+		return task.Status == model.TaskProvisioning || task.Status == model.TaskPending
 	})
+	return len(waiting) == 0 && s.Pending > 0 ||
+		slices.ContainsFunc(waiting, func(task *model.Task) bool { return d.since(task.CreatedAt) < scaleOutTime })
 }
 
 func ownsInstances(provider string) bool { return !strings.HasPrefix(provider, "FARGATE") }
@@ -121,7 +122,7 @@ func checkDesired(c *check, s *service) {
 func checkOtherFailures(c *check, s *service) {
 	seen := c.seen(s, wording.Unknown, wording.LaunchFailed)
 	if len(seen) == 0 && len(c.byOwner[s.ID]) == 0 {
-		seen = c.seen(s, wording.Struggling, wording.Replaced, wording.GroupMissing)
+		seen = c.seen(s, wording.Struggling, wording.Replaced, wording.GroupMissing, wording.Deadlocked)
 	}
 	if len(seen) == 0 {
 		return

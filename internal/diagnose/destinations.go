@@ -30,7 +30,7 @@ type destination struct {
 // destinations returns the pool's targets and tasks whose health does not already prove the way open.
 func (d *diagnosis) destinations(p *pool, group *model.TargetGroup) []destination {
 	m, ipv6 := d.membersOf(p), group.Family == model.IPv6
-	members := slices.Concat(m.own, m.unlisted)
+	members := append(slices.Clip(m.own), m.unlisted...)
 	if p.service == nil || d.Source.Declared() {
 		for _, target := range m.others {
 			members = append(members, topology.Member{Address: target.Address, Target: target})

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -28,11 +29,11 @@ func checkGrace(c *check, p *pool) {
 	if len(kills) < 2 || c.neverComesUp(p, window) {
 		return
 	}
-	sign, startPeriod := c.wouldComeUp(p, stoppedTasks(kills))
+	longest := slices.MaxFunc(kills, func(a, b trouble) int { return cmp.Compare(a.lifetime(), b.lifetime()) }).lifetime()
+	sign, startPeriod := c.wouldComeUp(p, kills, longest)
 	if sign == "" {
 		return
 	}
-	longest := slices.MaxFunc(kills, func(a, b trouble) int { return int(a.lifetime() - b.lifetime()) }).lifetime()
 	proposal := int(max(5*time.Minute, 2*longest, seconds(startPeriod)+window).Round(time.Minute).Seconds())
 	f := c.fault(s.resource(), model.HopTarget, "ECS stops the tasks of %s before they have finished starting.", s.Label())
 	f.Inferred, f.Place.Tasks = true, taskIDs(stoppedTasks(kills))
@@ -53,8 +54,16 @@ func (c *check) neverComesUp(p *pool, window time.Duration) bool {
 }
 
 // wouldComeUp looks for a sign that killed tasks only needed more time.
-func (c *check) wouldComeUp(p *pool, killed []*model.Task) (sign string, startPeriod int) {
-	revision := killed[0].TaskDefinition
+func (c *check) wouldComeUp(p *pool, kills []trouble, longest time.Duration) (sign string, startPeriod int) {
+	killed, revision := stoppedTasks(kills), kills[0].task.TaskDefinition
+	// Once every task passes, the cause may just have been mended: only one that outlived the kills as they happened is a sign.
+	mended, by := len(c.failuresOf(p).kills) == 0, c.Now
+	if mended {
+		by = kills[0].at
+	}
+	survived := func(member topology.Member) bool {
+		return member.Task.TaskDefinition == revision && by.Sub(member.Task.StartedAt) > longest
+	}
 	if definition, ok := c.definition(revision); ok {
 		for _, container := range definition.Containers {
 			if container.HealthCheck != nil {
@@ -69,8 +78,9 @@ func (c *check) wouldComeUp(p *pool, killed []*model.Task) (sign string, startPe
 			})
 	}
 	switch {
-	case slices.ContainsFunc(c.membersOf(p).healthy(), func(member topology.Member) bool { return member.Task.TaskDefinition == revision }):
+	case slices.ContainsFunc(c.membersOf(p).healthy(), survived):
 		sign = "a task of " + revision.Short() + " that lived longer passes the check"
+	case mended:
 	case startPeriod > p.service.GraceSeconds:
 		sign = fmt.Sprintf("the container's own check allows %d seconds to start", startPeriod)
 	case slices.ContainsFunc(killed, passed):

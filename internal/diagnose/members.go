@@ -23,33 +23,33 @@ func (d *diagnosis) membersOf(p *pool) *members {
 			return &members{}
 		}
 		targets := d.Targets.Get(p.id).Value
-		byAddress := make(map[model.Address]*model.Task, len(targets))
+		tasks := make([]*model.Task, len(targets))
 		if p.service != nil && !d.Source.Declared() {
-			d.joinTasks(p, m, byAddress)
+			m.own = make([]topology.Member, 0, len(targets))
+			d.joinTasks(p, m, targets, tasks)
+			d.joinOtherPorts(p, m, targets, tasks)
 		}
-		for i := range targets {
-			target := &targets[i]
-			if task := byAddress[target.Address]; task != nil {
-				m.own = append(m.own, topology.Member{Address: target.Address, Target: target, Holder: topology.Holder{Task: task, Service: p.service.Service}})
+		for i, task := range tasks {
+			if target := &targets[i]; task != nil {
+				m.own = append(m.own, p.member(target.Address, target, task))
 			} else {
 				m.others = append(m.others, target)
 			}
 		}
-		for _, member := range m.own {
-			delete(byAddress, member.Address)
-		}
-		m.unlisted = slices.DeleteFunc(m.unlisted, func(member topology.Member) bool { return byAddress[member.Address] != member.Task })
 		return m
 	})
 }
 
-// joinTasks finds every address at which a live task of the pool's service may be registered.
-func (d *diagnosis) joinTasks(p *pool, m *members, byAddress map[model.Address]*model.Task) {
+func (p *pool) member(address model.Address, target *model.Target, task *model.Task) topology.Member {
+	return topology.Member{Address: address, Target: target, Holder: topology.Holder{Task: task, Service: p.service.Service}}
+}
+
+// joinTasks sets the task of each target that is where ECS would register one of the service's.
+func (d *diagnosis) joinTasks(p *pool, m *members, targets []model.Target, tasks []*model.Task) {
 	m.missing = append(m.missing, d.unmet(needOf(model.PartGroups, p.id), needOf(model.PartTasks, p.service.ID))...)
-	claim := func(address model.Address, task *model.Task) {
-		if held := byAddress[address]; held == nil || held.DesiredStatus == model.TaskStopped {
-			byAddress[address] = task
-		}
+	position := make(map[model.Address]int, len(targets))
+	for i := range targets {
+		position[targets[i].Address] = i
 	}
 	for _, task := range d.Tasks.Get(p.service.ID).Value {
 		if !task.Live() {
@@ -57,26 +57,29 @@ func (d *diagnosis) joinTasks(p *pool, m *members, byAddress map[model.Address]*
 		}
 		for _, binding := range p.bindings {
 			address, known := d.AddressOf(task, binding)
-			if !known {
+			switch i, listed := position[address]; {
+			case !known:
 				m.missing = append(m.missing, d.unlocated(p.service.Service, task)...)
 				m.adrift = m.adrift || task.Serving() && !d.hasAddress(task)
-				continue
-			}
-			claim(address, task)
-			if binding.Covers(task) {
-				m.unlisted = append(m.unlisted, topology.Member{Address: address, Holder: topology.Holder{Task: task, Service: p.service.Service}})
+			case listed && (tasks[i] == nil || tasks[i].DesiredStatus == model.TaskStopped):
+				tasks[i] = task
+			case !listed && binding.Covers(task):
+				m.unlisted = append(m.unlisted, p.member(address, nil, task))
 			}
 		}
 	}
-	// A task of an earlier revision may be registered on a port that only its own definition maps.
-	for _, target := range d.Targets.Get(p.id).Value {
-		if byAddress[target.Address] != nil {
+}
+
+// joinOtherPorts does so for a task of an earlier revision, which may be on a port that only its own definition maps.
+func (d *diagnosis) joinOtherPorts(p *pool, m *members, targets []model.Target, tasks []*model.Task) {
+	for i := range targets {
+		if tasks[i] != nil {
 			continue
 		}
-		if holder, ok := d.HolderOf(target.Address); ok && holder.Service == p.service.Service {
+		if holder, ok := d.HolderOf(targets[i].Address); ok && holder.Service == p.service.Service {
 			m.missing = append(m.missing, d.unmet(needOf(model.PartTaskDefinitions, holder.Task.TaskDefinition))...)
-			if d.mapsPort(holder.Task, target.Address.Port) {
-				claim(target.Address, holder.Task)
+			if d.mapsPort(holder.Task, targets[i].Address.Port) {
+				tasks[i] = holder.Task
 			}
 		}
 	}

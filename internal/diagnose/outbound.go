@@ -35,7 +35,7 @@ type cutOff struct {
 	reach.Step
 	dependency
 	subnet model.ID
-	client reach.Client
+	client *reach.Client
 }
 
 func checkOutbound(c *check, s *service) {
@@ -80,17 +80,24 @@ func (c *check) callOut(s *service, workload *model.Workload, failing bool) []cu
 	if !ok {
 		return nil
 	}
+	if len(definition.Containers) == 0 {
+		c.unresolved("containers of " + definition.Label())
+	}
+	dependencies := c.dependencies(definition)
+	endpoints := make([]string, len(dependencies))
+	for i, dependency := range dependencies {
+		endpoints[i] = dependency.endpoint
+	}
 	var cuts []cutOff
-	for _, dependency := range c.dependencies(definition) {
-		for _, client := range clients {
-			verdict := c.network.Outbound(client, dependency.endpoint)
+	for _, client := range clients {
+		for i, verdict := range c.network.Outbound(client, endpoints...) {
 			steps := filter(verdict, func(step reach.Step) bool { return failing || step.Hop != reach.ACL })
 			if blocked := reach.Verdict(steps).Blocked(); blocked != nil {
 				steps = []reach.Step{*blocked}
 			}
 			for _, step := range steps {
 				c.has(step.Missing...)
-				cuts = append(cuts, cutOff{step, dependency, client.Subnet, client})
+				cuts = append(cuts, cutOff{step, dependencies[i], client.Subnet, &client})
 			}
 		}
 	}
@@ -161,6 +168,8 @@ func (c *check) reportCutOff(s *service, cuts []cutOff, seen []trouble) {
 	switch {
 	case len(seen) > 0:
 		c.quote(f, seen)
+	case c.Source.Declared() && first.Hop != reach.Egress && first.Hop != reach.Ingress:
+		f.note("judged", "on the routes and endpoints that the file has; one that is added elsewhere would change this")
 	case !c.Source.Declared() && !s.needsTasks():
 		f.warn()
 		f.note("so", "the running tasks cannot be replaced")
@@ -206,6 +215,7 @@ func (c *check) adviseOnCutOff(f *finding, s *service, cuts []cutOff) {
 		}
 		f.fix("Route 0.0.0.0/0 in %s to %s%s.", name, cmp.Or(nat, "a NAT gateway"), endpoints)
 		f.Command = c.aws("ec2", verb, "--route-table-id", string(first.Resource.ID), "--destination-cidr-block", "0.0.0.0/0", "--nat-gateway-id", cmp.Or(nat, "NAT_GATEWAY_ID"))
+		f.Snippet = c.routeSnippet(first.Resource.Meta)
 	}
 }
 
@@ -214,6 +224,7 @@ func joinIDs(ids []model.ID) string {
 	for i, id := range ids {
 		texts[i] = string(id)
 	}
+	slices.Sort(texts)
 	return strings.Join(texts, ",")
 }
 

@@ -45,12 +45,20 @@ func TestBlankingAnInputCreatesNoFinding(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	statuses := []model.Status{{}, {State: model.Denied, Reason: "svc:Read"}, {State: model.Failed, Reason: "reset"}}
 	for _, f := range fixtures {
+		// These compare the snapshot with another, which their fixtures derive from it.
+		if rule, _ := Lookup(f.rule); rule.Family == "Plans and drift" {
+			continue
+		}
 		known := map[model.RuleID]bool{}
 		for _, found := range f.world().diagnose().Findings {
 			known[found.Rule] = true
 		}
-		n := len(tables(&model.Snapshot{}))
+		whole := tables(f.world().Snapshot)
+		n := len(whole)
 		for round := range n + 6 {
+			if round < n && whole[round].IsZero() {
+				continue
+			}
 			w := f.world()
 			all, status := tables(w.Snapshot), statuses[random.IntN(len(statuses))]
 			blanked := []int{round}

@@ -62,33 +62,43 @@ func Run(x *topology.Index, options Options) *model.Report {
 	}
 	d.gatherSubjects()
 	for _, late := range [...]bool{false, true} {
+		var rules []*Rule
 		for i := range registry {
 			if rule := &registry[i]; rule.late == late && (!rule.Live || !x.Source.Declared()) {
-				d.apply(rule)
+				rules = append(rules, rule)
 			}
 		}
+		d.apply(rules)
 	}
 	return d.report()
 }
 
-func (d *diagnosis) apply(rule *Rule) {
-	c := &check{diagnosis: d, rule: rule}
-	if rule.service != nil {
-		for _, s := range d.services {
-			c.subject, c.service = s.ID, s
-			rule.service(c, s)
+// apply takes one subject at a time through all the rules, which keeps its data in the processor's cache.
+func (d *diagnosis) apply(rules []*Rule) {
+	c := &check{}
+	for _, s := range d.services {
+		for _, rule := range rules {
+			if *c = (check{d, rule, s.ID, s, nil}); rule.service != nil {
+				rule.service(c, s)
+			}
+			for _, c.pool = range s.pools {
+				if rule.pool != nil {
+					rule.pool(c, c.pool)
+				}
+			}
 		}
 	}
-	if rule.pool != nil {
-		for _, p := range d.pools {
-			c.subject, c.service, c.pool = p.owner(), p.service, p
-			if p.service != nil || c.mayBeUnowned() {
+	for _, p := range d.pools {
+		for _, rule := range rules {
+			if *c = (check{d, rule, p.id, nil, p}); p.service == nil && rule.pool != nil && c.mayBeUnowned() {
 				rule.pool(c, p)
 			}
 		}
 	}
-	if rule.account != nil {
-		rule.account(&check{diagnosis: d, rule: rule})
+	for _, rule := range rules {
+		if rule.account != nil {
+			rule.account(&check{diagnosis: d, rule: rule})
+		}
 	}
 }
 

@@ -204,3 +204,15 @@ func (d *diagnosis) securityGroupMeta(id model.ID) model.Meta {
 	}
 	return model.Meta{ID: id}
 }
+
+func (d *diagnosis) routeSnippet(table model.Meta) string {
+	body := assign(
+		setting{"route_table_id", "RouteTableId", d.reference(table, "id")},
+		setting{"destination_cidr_block", "DestinationCidrBlock", literal("0.0.0.0/0")},
+		setting{"nat_gateway_id", "NatGatewayId", literal("NAT_GATEWAY_ID")},
+	)
+	return d.inSource(code{
+		block(`resource "aws_route" "default"`, body.hcl),
+		"DefaultRoute:\n  Type: AWS::EC2::Route\n  Properties:\n" + indent(body.yaml, 4),
+	})
+}

@@ -126,6 +126,14 @@ func init() {
 			w.web.event(2, "has reached a steady state.")
 		}),
 		quiet("once", func(w *world) { w.web.leave(1); w.web.crash(1, 1, "") }),
+		quiet("a new revision has taken over", func(w *world) {
+			w.web.leave(0)
+			w.web.crash(4, 1, "")
+			w.web.crash(6, 1, "")
+			w.web.deploy(3)
+			w.web.start(2)
+			w.web.start(2)
+		}),
 		quiet("long recovered", func(w *world) {
 			w.web.crash(43, 1, "")
 			w.web.crash(48, 1, "")

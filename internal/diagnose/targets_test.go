@@ -182,6 +182,11 @@ func init() {
 			w.web.event(70, fmt.Sprintf("(port 8080) is unhealthy in (target-group %s) due to (reason Request timed out).", w.web.group.ID))
 		}).saying("Request timed out"),
 		fires("no service", func(w *world) { group, _ := w.plainGroup(); timeout.on(&w.Targets.Get(group.ID).Value[0]) }),
+		fires("a Classic balancer", func(w *world) {
+			w.web.Attachments = []model.Attachment{{ClassicBalancer: "old", Container: "app", Port: 8080}}
+			w.web.stopped(model.StopByScheduler, "Task failed ELB health checks in (elb old)", 4, 3)
+			w.web.stopped(model.StopByScheduler, "Task failed ELB health checks in (elb old)", 8, 3)
+		}).saying("Classic balancer old"),
 		quiet("inside the grace period", func(w *world) { _, target := w.web.start(0.5); timeout.on(target) }),
 		quiet("replaced and well", func(w *world) { w.web.killed(timeout, 200) }),
 	)

@@ -129,7 +129,7 @@ func (s *service) deploys(task *model.Task) bool {
 		return false
 	}
 	return task.TaskDefinition == s.TaskDefinition || slices.ContainsFunc(s.Deployments, func(d model.Deployment) bool {
-		return d.TaskDefinition == task.TaskDefinition && (d.Primary || d.Running+d.Pending+d.Desired > 0)
+		return d.TaskDefinition == task.TaskDefinition && (d.Primary || d.TaskSet || d.Running+d.Pending > 0)
 	})
 }
 
@@ -163,7 +163,7 @@ func (d *diagnosis) lastSettled(s *service) time.Time {
 // mayRecur reports whether too little time has passed since a task died to say that its successor will not.
 func (d *diagnosis) mayRecur(t trouble) bool {
 	switch t.Kind {
-	case wording.Exited, wording.OutOfMemory, wording.FailedContainerCheck, wording.FailedBalancerCheck:
+	case wording.Exited, wording.OutOfMemory, wording.FailedContainerCheck:
 		return d.since(t.at) < max(relapseTime, t.lifetime())
 	}
 	return false

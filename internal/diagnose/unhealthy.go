@@ -17,7 +17,7 @@ var unhealthyRules = []Rule{{
 		"application's own errors, or 502 and 504, and not 503.",
 	causes: slices.Concat([]model.RuleID{sgIngressBlocks, sgEgressBlocks, naclBlocks, healthCheckPort, healthCheckCode, healthCheckRefused,
 		gracePeriodShort, zoneDegraded}, deaths, miswirings),
-	pool: func(c *check, p *pool) {
+	service: checkClassicTargets, pool: func(c *check, p *pool) {
 		checkOwnTargets(c, p)
 		checkStrayTargets(c, p)
 	},
@@ -59,6 +59,21 @@ func checkOwnTargets(c *check, p *pool) {
 		f.fix("Look at the logs of the targets for why they do not answer the check.")
 	}
 	f.Command = c.aws("elbv2", "describe-target-health", "--target-group-arn", string(p.id))
+}
+
+// checkClassicTargets goes by what ECS says, because Classic balancers are not read.
+func checkClassicTargets(c *check, s *service) {
+	i := slices.IndexFunc(s.Attachments, func(a model.Attachment) bool { return a.ClassicBalancer != "" })
+	if i < 0 {
+		return
+	}
+	if seen := filter(c.seen(s, wording.FailedBalancerCheck), func(t trouble) bool { return t.Group() == "" }); times(seen) > 1 {
+		name := s.Attachments[i].ClassicBalancer
+		f := c.fault(s.resource(), model.HopTarget, "ECS replaces tasks of %s for failing the health check of Classic balancer %s.", s.Label(), name)
+		c.quote(f, seen)
+		f.fix("Check the balancer's health check settings and security groups against the tasks' host port.")
+		f.Command = c.aws("elb", "describe-instance-health", "--load-balancer-name", name)
+	}
 }
 
 // checkStrayTargets reports the failing targets that are no task of the group's services, under the finding that says so.

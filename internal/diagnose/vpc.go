@@ -11,8 +11,9 @@ import (
 
 // placed is a resource and the VPC that it is in.
 type placed struct {
-	model.Resource
-	vpc model.ID
+	*model.Meta
+	kind model.ResourceKind
+	vpc  model.ID
 }
 
 func checkVPCs(c *check, s *service) {
@@ -43,7 +44,7 @@ func checkVPCs(c *check, s *service) {
 // deliberatelyOutside reports whether the balancer is seen to reach the pool's IP targets anyway.
 func (c *check) deliberatelyOutside(p *pool) bool {
 	group, ok := c.Groups.Get(p.id).Get()
-	if !ok || group.Type != model.TargetIP || c.Source.Declared() {
+	if ok && group.Type != model.TargetIP || c.Source.Declared() {
 		return false
 	}
 	targets, loaded := c.targets(p.id)
@@ -53,10 +54,10 @@ func (c *check) deliberatelyOutside(p *pool) bool {
 func (c *check) placeFront(p *pool) []placed {
 	var path []placed
 	if group, ok := c.group(p.id); ok {
-		path = append(path, placed{resource(model.KindTargetGroup, group.Meta), group.VPC})
+		path = append(path, placed{&group.Meta, model.KindTargetGroup, group.VPC})
 	}
 	for _, balancer := range c.balancers(p) {
-		path = append(path, placed{resource(model.KindBalancer, balancer.Meta), balancer.VPC})
+		path = append(path, placed{&balancer.Meta, model.KindBalancer, balancer.VPC})
 		network := model.TaskNetwork{SecurityGroups: balancer.SecurityGroups}
 		for _, zone := range balancer.Zones {
 			if !balancer.VPC.Resolved() {
@@ -72,15 +73,15 @@ func (c *check) placeNetwork(network *model.TaskNetwork) []placed {
 	if network == nil {
 		return nil
 	}
-	var path []placed
+	path := make([]placed, 0, len(network.Subnets)+len(network.SecurityGroups))
 	for _, id := range network.Subnets {
 		if subnet, ok := c.subnet(id); ok {
-			path = append(path, placed{model.Resource{Kind: model.KindSubnet, Meta: subnet.Meta}, subnet.VPC})
+			path = append(path, placed{&subnet.Meta, model.KindSubnet, subnet.VPC})
 		}
 	}
 	for _, id := range network.SecurityGroups {
 		if group, ok := read(c, c.SecurityGroups, model.PartSecurityGroups, id); ok {
-			path = append(path, placed{model.Resource{Kind: model.KindSecurityGroup, Meta: group.Meta}, group.VPC})
+			path = append(path, placed{&group.Meta, model.KindSecurityGroup, group.VPC})
 		}
 	}
 	return path
@@ -99,7 +100,7 @@ func (c *check) compareVPCs(group model.ID, path []placed) {
 	vpcs := slices.Sorted(maps.Keys(byVPC))
 	slices.SortStableFunc(vpcs, func(a, b model.ID) int { return len(byVPC[b]) - len(byVPC[a]) })
 	odd := slices.MinFunc(byVPC[vpcs[1]], func(a, b placed) int { return compareIDs(a.ID, b.ID) })
-	f := c.fault(resource(odd.Kind, odd.Meta), model.HopGroup, "The %s is in %s, but the rest of the path is in %s.",
+	f := c.fault(resource(odd.kind, *odd.Meta), model.HopGroup, "The %s is in %s, but the rest of the path is in %s.",
 		odd.describe(), odd.vpc.Short(), vpcs[0].Short())
 	f.key, f.Place.Group = string(group), group
 	f.share(odd.ID)
@@ -107,8 +108,8 @@ func (c *check) compareVPCs(group model.ID, path []placed) {
 		f.note("has", "%s: %s", vpc.Short(), listOf(byVPC[vpc], placed.describe))
 	}
 	f.fix("Keep the whole path in one VPC: replace the %s with one in %s.", odd.describe(), vpcs[0].Short())
-	if odd.Kind != model.KindBalancer {
-		f.Snippet = c.snippet(odd.Resource, setting{"vpc_id", "VpcId", c.reference(c.vpcMeta(vpcs[0]), "id")})
+	if odd.kind != model.KindBalancer {
+		f.Snippet = c.snippet(f.Resource, setting{"vpc_id", "VpcId", c.reference(c.vpcMeta(vpcs[0]), "id")})
 	}
 }
 
@@ -120,13 +121,13 @@ func (d *diagnosis) vpcMeta(id model.ID) model.Meta {
 }
 
 func (p placed) describe() string {
-	switch p.Kind {
+	switch p.kind {
 	case model.KindTargetGroup:
 		return "target group " + p.Label()
 	case model.KindBalancer:
 		return "balancer " + p.Label()
 	case model.KindSecurityGroup:
-		return "security group " + reach.Name(p.Meta)
+		return "security group " + reach.Name(*p.Meta)
 	}
-	return "subnet " + reach.Name(p.Meta)
+	return "subnet " + reach.Name(*p.Meta)
 }

@@ -17,19 +17,27 @@ type Client struct {
 	Public Answer // whether it has a public address
 }
 
-// Outbound takes HTTPS from a client to an AWS service of its region, named as endpoints name it
-// (such as "ecr.api"), or with no name to the internet.
-func (n *Network) Outbound(from Client, service string) Verdict {
+// Outbound takes HTTPS from a client to each of some AWS services of its region. They are named as
+// endpoints name them, such as "ecr.api", and the empty name is the internet.
+func (n *Network) Outbound(from Client, services ...string) []Verdict {
 	if step := n.Open(Egress, from.End, model.ProtocolTCP, HTTPSPort); step.Answer == No {
-		return Verdict{explainFilter(step)}
+		return slices.Repeat([]Verdict{{explainFilter(step)}}, len(services))
 	}
 	subnet, ok := n.x.Subnets.Get(from.Subnet).Get()
 	if !ok || !subnet.CIDR.IsValid() && subnet.IPv6CIDR.IsValid() {
-		return Verdict{{Hop: Route, Answer: Unknown, Missing: n.lacking(model.PartSubnets, from.Subnet)}}
+		return slices.Repeat([]Verdict{{{Hop: Route, Answer: Unknown, Missing: n.lacking(model.PartSubnets, from.Subnet)}}}, len(services))
 	}
-	best := n.overInternet(from, subnet)
+	direct, verdicts := n.overInternet(from, subnet), make([]Verdict, len(services))
+	for i, service := range services {
+		verdicts[i] = n.toService(from, subnet, service, direct)
+	}
+	return verdicts
+}
+
+// toService takes an endpoint where there is one, and otherwise the direct way.
+func (n *Network) toService(from Client, subnet *model.Subnet, service string, direct Verdict) Verdict {
 	if service == "" {
-		return best
+		return direct
 	}
 	var doubts Verdict
 	var interfaces []Verdict
@@ -43,7 +51,7 @@ func (n *Network) Outbound(from Client, service string) Verdict {
 			doubts = append(doubts, n.gatewayDoubt(subnet)...)
 		case endpoint.PrivateDNS:
 			interfaces = append(interfaces, n.toEndpoint(from, endpoint))
-		case best.Answer() == No:
+		case direct.Answer() == No:
 			doubts = append(doubts, Step{Hop: Endpoint, Answer: Unknown, Resource: resource(model.KindEndpoint, endpoint.Meta),
 				Why: fmt.Sprintf("the %s endpoint %s has private DNS off", service, Name(endpoint.Meta))})
 		}
@@ -52,10 +60,10 @@ func (n *Network) Outbound(from Client, service string) Verdict {
 	if interfaces != nil {
 		return slices.MaxFunc(interfaces, byAnswer)
 	}
-	if doubts = append(doubts, n.unlistedEndpoints(subnet)...); best.Answer() == No && doubts != nil {
+	if doubts = append(doubts, n.unlistedEndpoints(subnet)...); direct.Answer() == No && doubts != nil {
 		return doubts
 	}
-	return best
+	return direct
 }
 
 func byAnswer(a, b Verdict) int { return int(a.Answer() - b.Answer()) }

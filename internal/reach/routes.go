@@ -44,7 +44,8 @@ func (n *Network) defaultRoute(subnet *model.Subnet) (model.Route, Step) {
 		return model.Route{}, Step{Hop: Route, Answer: Unknown, Missing: n.lacking(model.PartRouteTables, "")}
 	}
 	var chosen model.Route
-	elsewhere := n.x.Source.OpenWorld()
+	// A table that a file creates is judged on the routes that the file gives it.
+	elsewhere := n.x.Source.Declared() && table.Origin.Address == ""
 	for _, route := range table.Routes {
 		if route.CIDR.Addr().Is4() && route.CIDR.Bits() == 0 {
 			chosen = route
