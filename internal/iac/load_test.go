@@ -80,7 +80,7 @@ func TestSamples(t *testing.T) {
 		"terraform/sound.tfstate":               "",
 		"terraform/dynamic-block.plan.json":     "",
 		"terraform/modules.plan.json":           "",
-		"terraform/modules-faulty.plan.json":    "sg-ingress-blocks",
+		"terraform/modules-faulty.plan.json":    "no-outbound-path sg-ingress-blocks",
 		"terraform/service-as-target.plan.json": "target-id-invalid",
 		"terraform/forward-respelled.plan.json": "plan-cosmetic-change",
 		"terraform/replaces-service.plan.json":  "plan-detaches-load-balancer plan-replaces-service plan-resets-count",
@@ -92,7 +92,7 @@ func TestSamples(t *testing.T) {
 		"cloudformation/cdk-isolated.json":      "",
 		"cli/describe-services.json":            "",
 
-		"cloudformation/cdk-isolated.json cloudformation/cdk-network.json":  "",
+		"cloudformation/cdk-isolated.json cloudformation/cdk-network.json":  "no-outbound-path",
 		"cloudformation/cdk-fargate.json cloudformation/cdk-endpoints.json": "",
 	} {
 		t.Run(names, func(t *testing.T) {
