@@ -2,6 +2,7 @@ package ui
 
 import (
 	"github.com/ecsmap/ecsmap/ui/internal/accounts"
+	"github.com/ecsmap/ecsmap/ui/internal/actions"
 	"github.com/ecsmap/ecsmap/ui/internal/incident"
 	"github.com/ecsmap/ecsmap/ui/internal/screen"
 )
@@ -10,6 +11,7 @@ import (
 func extensions() []screen.Extension {
 	return []screen.Extension{
 		// Actions.
+		actions.Extension(),
 
 		// The rest of an incident.
 		incident.Extension(),

@@ -1,0 +1,207 @@
+package actions
+
+import (
+	"cmp"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/ecsmap/ecsmap/internal/action"
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+	"github.com/ecsmap/ecsmap/ui/internal/widget"
+)
+
+// offer is a line of the menu.
+type offer struct {
+	verb, object string
+	open         func() tea.Cmd
+}
+
+func openMenu(host screen.Host) tea.Cmd {
+	selection := host.Selection()
+	rows, title := selection.Marked, "Actions on "+text.Count(len(selection.Marked), "marked row")
+	if len(rows) == 0 {
+		rows, title = []screen.Row{selection.Row}, "Actions on "+cmp.Or(selection.Name, "this account")
+	}
+	if slices.ContainsFunc(rows, func(row screen.Row) bool { return row.Account != rows[0].Account }) {
+		host.Toast(text.Warn, "The marked rows are in several accounts; an action covers one")
+		return nil
+	}
+	at, ok := liveScope(host, rows[0].Account)
+	if !ok {
+		return nil
+	}
+	if at.account.ReadOnly() {
+		title += " (read-only: plans are only shown)"
+	}
+	offers := at.offers(selection, rows)
+	choices := widget.Choices{Row: func(i int) []text.Line {
+		return []text.Line{text.New(text.Plain, offers[i].verb), text.New(text.Dim, offers[i].object)}
+	}}
+	for _, offer := range offers {
+		choices.Search = append(choices.Search, offer.verb)
+	}
+	screen.Pick(host, title, choices, func(i int) tea.Cmd { return offers[i].open() })
+	return nil
+}
+
+// offers lists what can be done, from the row itself outwards.
+func (s scope) offers(selection screen.Selection, rows []screen.Row) []offer {
+	var offers []offer
+	marked := len(selection.Marked) > 0
+	if finding := selection.Finding; !marked && finding != nil && finding.Remedy != nil {
+		offers = append(offers, offer{"Fix", string(finding.Rule), func() tea.Cmd { return s.fix(finding) }})
+	}
+	offers = append(offers, s.memberOffers(rows)...)
+	row := rows[0]
+	if !marked && row.Kind != model.KindService {
+		offers = append(offers, s.groupOffers(row)...)
+	}
+	var services []*model.Service
+	var clusters []model.ServiceRef
+	for _, row := range rows {
+		if row.Service != nil && (!marked || row.Kind == model.KindService) && !slices.ContainsFunc(services, func(s *model.Service) bool { return s.ID == row.Service.ID }) {
+			services = append(services, row.Service)
+		}
+		if row.Kind == model.KindCluster {
+			clusters = append(clusters, model.ServiceRef{Cluster: row.Cluster})
+		}
+	}
+	offers = append(offers, s.serviceOffers(services)...)
+	if !marked && row.Kind == model.KindService {
+		offers = append(offers, s.groupOffers(row)...)
+	}
+	if len(clusters) > 0 {
+		all := "every service of " + object(len(clusters), clusters[0].Cluster.Short(), "cluster")
+		offers = append(offers, s.direct("Park", all, action.Park(clusters)), s.direct("Unpark", all, action.Unpark(clusters)))
+	}
+	return append(offers,
+		s.direct("Undo", "the last action in this account", action.Undo{}),
+		offer{"History", "of actions taken from this machine", func() tea.Cmd { openHistory(s.host); return nil }})
+}
+
+func (s scope) direct(verb, object string, request action.Request) offer {
+	return offer{verb, object, func() tea.Cmd { return s.review(request, nil) }}
+}
+
+func object(n int, only, noun string) string {
+	if n == 1 {
+		return only
+	}
+	return text.Count(n, noun)
+}
+
+// memberOffers are for rows that are targets, tasks, or both.
+func (s scope) memberOffers(rows []screen.Row) []offer {
+	var joining, leaving []screen.Row
+	var stops action.Batch
+	var task string
+	for _, row := range rows {
+		switch {
+		case row.Target != nil && !row.Target.State.Leaving():
+			leaving = append(leaving, row)
+		case row.Task != nil && row.Task.Serving() && row.Group != "" && row.Address.ID != "":
+			joining = append(joining, row)
+		}
+		if row.Task != nil && row.Task.DesiredStatus != model.TaskStopped {
+			stops, task = append(stops, action.StopTask{Cluster: row.Cluster, Task: row.Task.ID}), row.Task.ID.Short()
+		}
+	}
+	var offers []offer
+	if len(joining) > 0 {
+		batch := byGroup(joining, func(s action.Selection) action.Request { return action.Register{Selection: s} })
+		offers = append(offers, s.direct("Register", object(len(joining), joining[0].Address.String(), "task"), batch))
+	}
+	if len(leaving) > 0 {
+		batch := byGroup(leaving, func(s action.Selection) action.Request { return action.Deregister{Selection: s} })
+		offers = append(offers, s.direct("Deregister", object(len(leaving), leaving[0].Address.String(), "target"), batch))
+	}
+	if len(stops) > 0 {
+		offers = append(offers, s.direct("Stop task", object(len(stops), task, "task"), stops))
+	}
+	return offers
+}
+
+// byGroup makes one request for each group, so that each gets one call.
+func byGroup(rows []screen.Row, request func(action.Selection) action.Request) action.Batch {
+	var selections []action.Selection
+	for _, row := range rows {
+		i := slices.IndexFunc(selections, func(s action.Selection) bool { return s.Group == row.Group })
+		if i < 0 {
+			i, selections = len(selections), append(selections, action.Selection{Group: row.Group, Service: refOf(row.Service)})
+		}
+		selections[i].Addresses = append(selections[i].Addresses, row.Address)
+	}
+	var batch action.Batch
+	for _, selection := range selections {
+		batch = append(batch, request(selection))
+	}
+	return batch
+}
+
+func refOf(service *model.Service) model.ServiceRef {
+	if service == nil {
+		return model.ServiceRef{}
+	}
+	return model.ServiceRef{Cluster: service.Cluster, Service: service.ID}
+}
+
+func (s scope) groupOffers(row screen.Row) []offer {
+	var groups []model.ID
+	switch {
+	case row.Group != "":
+		groups = []model.ID{row.Group}
+	case row.Service != nil:
+		groups = row.View.GroupsOf(row.Service.ID)
+	}
+	var offers []offer
+	for _, id := range groups {
+		group, loaded := row.View.Groups.Get(id).Get()
+		if !loaded {
+			continue
+		}
+		service := row.Service
+		if users := row.View.UsersOf(id); service == nil && len(users) > 0 {
+			service = users[0]
+		}
+		offers = append(offers,
+			offer{"Register targets…", "in " + group.Name, func() tea.Cmd { return s.askTargets(group, service) }},
+			offer{"Deregister targets…", "from " + group.Name, func() tea.Cmd { return s.askLeavers(row.View, group, service) }})
+		if !group.Check.Disabled {
+			offers = append(offers, offer{"Change health check…", "of " + group.Name, func() tea.Cmd { return s.askCheck(group, group.Check, model.Place{Group: id}) }})
+		}
+	}
+	return offers
+}
+
+func (s scope) serviceOffers(services []*model.Service) []offer {
+	if len(services) == 0 {
+		return nil
+	}
+	var refs []model.ServiceRef
+	var redeploys action.Batch
+	parked := 0
+	for _, service := range services {
+		refs, redeploys = append(refs, refOf(service)), append(redeploys, action.Redeploy{Service: refOf(service)})
+		if service.Tags[model.ParkTag] != "" || service.Desired == 0 {
+			parked++
+		}
+	}
+	name := object(len(refs), refs[0].String(), "service")
+	offers := []offer{{"Scale…", name, func() tea.Cmd { return s.askCount(services) }}, s.direct("Redeploy", name, redeploys)}
+	if len(refs) == 1 {
+		offers = append(offers,
+			s.direct("Roll back", name+" to the last revision that worked", action.Rollback{Service: refs[0]}),
+			s.direct("Roll back to…", "a revision of your choice", action.Rollback{Service: refs[0], Pick: true}))
+	}
+	offers = append(offers, s.direct("Park", name+": save its scale and go to 0", action.Park(refs)))
+	if parked > 0 {
+		offers = slices.Insert(offers, 0, s.direct("Unpark", name, action.Unpark(refs)))
+	}
+	if len(refs) == 1 {
+		offers = append(offers, offer{"Attach a target group…", "to " + name, func() tea.Cmd { return s.askGroup(services[0]) }})
+	}
+	return offers
+}

@@ -1,0 +1,158 @@
+package actions
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/ecsmap/ecsmap/internal/action"
+	"github.com/ecsmap/ecsmap/model"
+	"github.com/ecsmap/ecsmap/ui/internal/screen"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+	"github.com/ecsmap/ecsmap/ui/internal/widget"
+)
+
+func number(input *input, least, most int) (int, error) {
+	n, err := strconv.Atoi(input.value())
+	if err != nil || n < least || n > most {
+		return 0, fmt.Errorf("%s must be a number from %d to %d", input.label, least, most)
+	}
+	return n, nil
+}
+
+func (s scope) askCount(services []*model.Service) tea.Cmd {
+	if len(services) == 1 && services[0].Daemon { // the plan explains
+		return s.review(action.Scale{Service: refOf(services[0])}, nil)
+	}
+	return s.askCountOf(services, services[0].Desired)
+}
+
+func (s scope) askCountOf(services []*model.Service, proposed int) tea.Cmd {
+	first := services[0]
+	count := textInput("count", strconv.Itoa(proposed), "")
+	adjust := &input{label: "widen the autoscaling bounds, if the count is outside them"}
+	inputs := []*input{count, adjust}
+	intro := text.New(text.Dim, "Each of them gets the same count.")
+	if len(services) == 1 {
+		intro = text.Newf(text.Dim, "Now %d desired, %d running.", first.Desired, first.Running)
+		if scaling, ok := s.account.Watcher.View().Scaling.Get(first.ScalingID()).Get(); ok {
+			intro = intro.Addf(text.Dim, " Autoscaling keeps it from %d to %d.", scaling.Min, scaling.Max)
+		}
+	}
+	s.ask("Scale "+object(len(services), refOf(first).String(), "service"), intro, inputs, func() (action.Request, error) {
+		n, err := number(count, 0, action.MaxCount)
+		var batch action.Batch
+		for _, service := range services {
+			batch = append(batch, action.Scale{Service: refOf(service), Count: n, AdjustBounds: adjust.ticked})
+		}
+		return batch, err
+	})
+	return nil
+}
+
+func (s scope) askGrace(remedy model.GraceRemedy, place model.Place) tea.Cmd {
+	const day = 24 * 60 * 60
+	seconds := textInput("seconds", strconv.Itoa(remedy.Seconds), "")
+	intro := text.New(text.Dim, "How long a new task may fail its checks before ECS replaces it.")
+	s.ask("Grace period of "+remedy.Service.Short(), intro, []*input{seconds}, func() (_ action.Request, err error) {
+		remedy.Seconds, err = number(seconds, 1, day)
+		return action.Fix{Remedy: remedy, Place: place}, err
+	})
+	return nil
+}
+
+func (s scope) askCheck(group *model.TargetGroup, proposed model.HealthCheck, place model.Place) tea.Cmd {
+	const trafficPort = "traffic-port"
+	portText := func(check model.HealthCheck) string {
+		if check.Port == 0 {
+			return trafficPort
+		}
+		return strconv.Itoa(check.Port)
+	}
+	setting := func(label, now, value string) *input {
+		input := textInput(label, value, "")
+		input.note = text.New(text.Dim, "now "+now)
+		return input
+	}
+	path := setting("path", group.Check.Path, proposed.Path)
+	port := setting("port", portText(group.Check), portText(proposed))
+	matcher := setting("matcher", group.Check.Matcher, proposed.Matcher)
+	inputs := []*input{path, port, matcher}
+	if group.Check.Path == "" {
+		inputs = []*input{port}
+	}
+	intro := text.New(text.Dim, "Give what the application answers on. The rest of the check stays.")
+	s.ask("Health check of "+group.Name, intro, inputs, func() (_ action.Request, err error) {
+		check := model.HealthCheck{Path: path.value(), Matcher: matcher.value()}
+		if value := port.value(); value != "" && value != trafficPort {
+			check.Port, err = number(port, 1, 65535)
+		}
+		return action.Fix{Remedy: model.HealthCheckRemedy{Group: group.ID, Check: check}, Place: place}, err
+	})
+	return nil
+}
+
+// askGroup offers the groups that the service does not have, unused ones first.
+func (s scope) askGroup(service *model.Service) tea.Cmd {
+	view := s.account.Watcher.View()
+	groups := slices.DeleteFunc(view.Groups.Values(), func(group *model.TargetGroup) bool {
+		return group.Type != model.TargetIP && group.Type != model.TargetInstance || slices.Contains(view.GroupsOf(service.ID), group.ID)
+	})
+	slices.SortStableFunc(groups, func(a, b *model.TargetGroup) int { return len(view.UsersOf(a.ID)) - len(view.UsersOf(b.ID)) })
+	choices := widget.Choices{Row: func(i int) []text.Line {
+		group := groups[i]
+		row := []text.Line{text.New(text.Plain, group.Name), text.Newf(text.Dim, "%s %d · %s", group.Protocol, group.Port, group.Type), nil}
+		if users := view.UsersOf(group.ID); len(users) > 0 {
+			row[2] = text.New(text.Dim, "used by "+users[0].Name)
+		}
+		return row
+	}}
+	for _, group := range groups {
+		choices.Search = append(choices.Search, group.Name)
+	}
+	picker := screen.Pick(s.host, "Attach a target group to "+service.Name, choices, func(i int) tea.Cmd {
+		port := textInput("container port", "", "the evident one")
+		intro := text.New(text.Dim, "ECS will register each task in the group, on this port.")
+		s.ask("Attach "+groups[i].Name+" to "+service.Name, intro, []*input{port}, func() (_ action.Request, err error) {
+			request := action.Attach{Service: refOf(service), Group: groups[i].ID}
+			if port.value() != "" {
+				request.Port, err = number(port, 1, 65535)
+			}
+			return request, err
+		})
+		return nil
+	})
+	picker.Empty = "No other target group is loaded."
+	return nil
+}
+
+// askRevision follows a rollback that has no revision known to have worked.
+func (s scope) askRevision(refusal *action.PickError) {
+	earlier := refusal.Earlier
+	choices := widget.Choices{Row: func(i int) []text.Line { return revisionRow(earlier[i]) }}
+	for _, definition := range earlier {
+		choices.Search = append(choices.Search, text.Join(text.Spaces(1), revisionRow(definition)...).String())
+	}
+	screen.Pick(s.host, "Pick a revision to roll "+refusal.Service.String()+" back to", choices, func(i int) tea.Cmd {
+		return s.review(action.Rollback{Service: refusal.Service, To: string(earlier[i].ID)}, nil)
+	})
+}
+
+func revisionRow(definition *model.TaskDefinition) []text.Line {
+	row := []text.Line{text.New(text.Plain, definition.ID.Short()), nil, nil}
+	if len(definition.Containers) > 0 {
+		row[1] = text.New(text.Plain, imageName(definition.Containers[0].Image))
+	}
+	if !definition.RegisteredAt.IsZero() {
+		row[2] = text.New(text.Dim, definition.RegisteredAt.Local().Format("2 Jan 15:04")+" ")
+	}
+	if definition.Inactive {
+		row[2] = row[2].Add(text.Dim, "inactive, will be copied")
+	}
+	return row
+}
+
+func imageName(image string) string { return image[strings.LastIndex(image, "/")+1:] }

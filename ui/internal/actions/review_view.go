@@ -1,0 +1,106 @@
+package actions
+
+import (
+	"github.com/ecsmap/ecsmap/internal/action"
+	"github.com/ecsmap/ecsmap/ui/internal/text"
+	"github.com/ecsmap/ecsmap/ui/internal/widget"
+)
+
+const labelColumn = len(action.LabelUnchecked) + 1
+
+func (r *review) View(width, height int) []text.Line {
+	inner, room := widget.DialogInner(width, height)
+	pane := widget.Pane{Title: text.New(text.Bold, "Plan"), Note: r.badge()}
+	var body []text.Line
+	switch {
+	case r.refusal != nil:
+		pane.Title, body = text.New(text.Bold, "Nothing was written"), problemLines(r.refusal.Error(), inner)
+	case r.plan == nil:
+		body = []text.Line{text.New(text.Dim, text.GlyphPending+" Reading the present state from AWS")}
+	default:
+		pane.Title, body = text.New(text.Bold, r.plan.Title), planLines(r.plan, inner)
+	}
+	if r.notice != "" {
+		body = append(text.Hang(text.New(text.Warn, text.GlyphWarning+" "), text.New(text.Warn, r.notice), inner), body...)
+	}
+	if r.Typing() {
+		pane.Border = text.Bad
+	}
+	// The question stays in sight, however long the plan is.
+	question := append([]text.Line{nil}, r.question(inner)...)
+	body = r.pager.View(body, max(room-len(question), 1))
+	pane.Footer = r.pager.Position()
+	return pane.Dialog(append(body[:len(body):len(body)], question...), width, height)
+}
+
+// badge marks an account that is not an ordinary one.
+func (s scope) badge() text.Line {
+	switch look := s.account.Look(); {
+	case s.account.Demo:
+		return text.New(text.Dim, "simulated")
+	case look.Label != "":
+		return text.New(text.Warn|text.Bold, look.Label)
+	case look.Colour != "":
+		return text.New(text.Warn|text.Bold, s.account.Profile)
+	}
+	return nil
+}
+
+func (r *review) question(width int) []text.Line {
+	var copying, lasting text.Line
+	if r.commands() != "" {
+		copying = prompt("c", "copy the command")
+	}
+	if r.offersLasting() {
+		lasting = prompt("A", "attach instead")
+	}
+	switch {
+	case r.Typing():
+		ask := text.New(text.Plain, "Type ").Add(text.Bad|text.Bold, r.plan.Phrase).Add(text.Plain, " to confirm: ")
+		last := prompts(prompt("enter", "apply"), lasting, prompt("esc", "cancel"))
+		if r.mistyped {
+			last = prompts(text.New(text.Bad, text.GlyphError+" That is not the name."), prompt("esc", "cancel"))
+		}
+		if ask.Width() > width*2/3 {
+			return append(ask.Wrap(width), r.answer.View(width, true), last)
+		}
+		return []text.Line{ask.Append(r.answer.View(width-ask.Width(), true)), last}
+	case r.applicable():
+		return []text.Line{prompts(prompt("y", "apply"), lasting, copying, prompt("esc", "cancel"))}
+	case r.plan == nil:
+		return []text.Line{prompts(copying, prompt("esc", "close"))}
+	case r.plan.Empty():
+		return []text.Line{prompts(text.New(text.Good, text.GlyphGood+" Nothing to do."), lasting, prompt("esc", "close"))}
+	}
+	return []text.Line{prompts(text.New(text.Warn, text.GlyphWarning+" Read-only: it cannot be applied."), copying, prompt("esc", "close"))}
+}
+
+func planLines(plan *action.Plan, width int) []text.Line {
+	var lines []text.Line
+	var previous action.Label
+	changes := plan.Changes
+	for _, row := range plan.Rows() {
+		value := text.New(text.Plain, row.Text)
+		switch row.Label {
+		case action.LabelChange:
+			value, changes = changeLine(changes[0]), changes[1:]
+		case action.LabelWarning:
+			value = text.New(text.Warn, text.GlyphWarning+" "+row.Text)
+		case action.LabelUnchecked:
+			value = text.New(text.Warn, text.GlyphUnknown+" ").Append(value)
+		case action.LabelCommand:
+			value = value.In(text.Dim)
+		}
+		label := row.Label
+		if label == previous && label == action.LabelDifference {
+			label = ""
+		}
+		lines, previous = append(lines, text.Labelled(string(label), labelColumn, value, width)...), row.Label
+	}
+	return lines
+}
+
+func changeLine(change action.Change) text.Line {
+	return text.New(text.Bold, change.Subject).Add(text.Plain, " "+change.Setting+": "+change.Before).
+		Add(text.Dim, " → ").Add(text.Accent|text.Bold, change.After)
+}
