@@ -138,6 +138,13 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 			expect(t, name+" in "+form, summary(change(sample(t, name))), summary(sample(t, name)))
 		}
 	}
+	for _, text := range []string{
+		"```json\n{\"Resources\": {\"Web\": {\"Type\": \"AWS::ECS::Service\"}}}\n```\n",
+		"// note\n{\"Resources\": {\"Web\": {\"Type\": \"AWS::ECS::Service\", /* \"x\" */ }}}",
+		"\n{Resources: {Web: {Type: 'AWS::ECS::Service'}}}",
+	} {
+		expect(t, "line in "+text, loadText(t, text, nil).Snapshot.Services.Get("Web").Value.Origin.Line, 2)
+	}
 	tabbed := loadText(t, "Resources:\n\tWeb:\n\t\tType: AWS::ECS::Service\n\t\tProperties: {DesiredCount: 4}\n", nil)
 	expect(t, "count in YAML with tabs", tabbed.Snapshot.Services.Get("Web").Value.Desired, 4)
 }
@@ -172,6 +179,8 @@ var refusals = map[string]struct{ text, want string }{
 	"bare word":         {`{"a": ` + canary + `}`, "line 1, column 7"},
 	"repeated key":      {`{"Resources": {"a": {}, "a": {}}}`, "line 1, column 25: this key is already"},
 	"bad YAML":          {"Resources:\n  A:\n    B: " + canary + ": c\n", "line 3, column 29"},
+	"no-break space":    {"Resources:\u00a0{}\nA:\n  B: c\n", "line 1, column 11: this is a no-break space"},
+	"tabs among spaces": {"Resources:\n  A:\n\tB: c\n", "line 3, column 1: this line is indented with a tab"},
 	"stray alias":       {"Resources:\n  A: *" + canary + "\n", "line 2, column 6"},
 	"deep JSON":         {strings.Repeat("[", 100_000), "nested more than 500 deep"},
 	"deep YAML":         {"a: " + strings.Repeat("[", 900) + strings.Repeat("]", 900), "nested more than 500 deep"},

@@ -59,23 +59,25 @@ func refuseBinary(data []byte, name string) error {
 // wrapperLine is what the wrapper of the setup-terraform action prints before a command's output.
 var wrapperLine = regexp.MustCompile(`^\[command\].*\n`)
 
+var (
+	yamlInBraces  = regexp.MustCompile(`^\{\s*\w+:\s`)
+	markdownFence = regexp.MustCompile("(?m)^```\\w*[ \\r]*$")
+)
+
 // parse reads the JSON or YAML documents of a text.
 func parse(text []byte) ([]*tree.Node, error) {
+	if bytes.HasPrefix(text, []byte("```")) {
+		text = markdownFence.ReplaceAll(text, nil)
+	}
 	start := bytes.TrimLeft(text, " \t\r\n")
 	switch {
 	case len(start) == 0:
 		return nil, errEmpty
 	case wrapperLine.Match(start[:min(len(start), 1024)]):
 		return nil, errors.New("the setup-terraform action's wrapper has written into this file; set `terraform_wrapper: false`")
-	case start[0] == '{' || start[0] == '[':
-		documents, err := tree.ParseJSON(text, terraform.Redundant(text)...)
-		// YAML may be written in braces too, but then seldom begins with a quoted key.
-		if inner := bytes.TrimLeft(start[1:], " \t\r\n"); err != nil && start[0] == '{' && !bytes.HasPrefix(inner, []byte(`"`)) {
-			if documents, err := tree.ParseYAML(text); err == nil {
-				return documents, nil
-			}
-		}
-		return documents, err
+	case yamlInBraces.Match(start[:min(len(start), 1024)]):
+	case start[0] == '{' || start[0] == '[' || start[0] == '/':
+		return tree.ParseJSON(text, terraform.Redundant(text)...)
 	case bytes.IndexByte(text, 0) >= 0:
 		return nil, errUnrecognised
 	case !utf8.Valid(text):

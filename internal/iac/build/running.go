@@ -55,7 +55,9 @@ func (b *builder) addHistory(service *model.Service, r *Resource) {
 		service.Deployments[0], service.Deployments[primary] = service.Deployments[primary], service.Deployments[0]
 	}
 	for _, node := range r.get("events").Each() {
-		service.Events = append(service.Events, model.Event{At: timestamp(node.Get("createdAt")), Message: node.Get("message").String()})
+		if message := node.Get("message").String(); message != "" {
+			service.Events = append(service.Events, model.Event{At: timestamp(node.Get("createdAt")), Message: message})
+		}
 	}
 	slices.SortStableFunc(service.Events, func(a, b model.Event) int { return b.At.Compare(a.At) })
 }

@@ -11,10 +11,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// ParseJSON reads one or more JSON values in a row. It tolerates trailing commas, by blanking them in data.
+// ParseJSON reads one or more JSON values in a row. It tolerates comments and trailing commas, by blanking them in data.
 // The members of the outermost object that are named in skip are checked, but left out.
 func ParseJSON(data []byte, skip ...string) ([]*Node, error) {
-	blankTrailingCommas(data)
+	blankExtras(data)
 	p := &jsonParser{
 		data:    data,
 		decoder: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true)),
@@ -35,7 +35,7 @@ func ParseJSON(data []byte, skip ...string) ([]*Node, error) {
 	}
 }
 
-func blankTrailingCommas(data []byte) {
+func blankExtras(data []byte) {
 	comma := -1
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
@@ -43,6 +43,9 @@ func blankTrailingCommas(data []byte) {
 			continue
 		case ',':
 			comma = i
+			continue
+		case '/':
+			i += blankComment(data[i:])
 			continue
 		case ']', '}':
 			if comma >= 0 {
@@ -57,6 +60,24 @@ func blankTrailingCommas(data []byte) {
 		}
 		comma = -1
 	}
+}
+
+// blankComment blanks any comment that data starts with, and returns the index of its last byte.
+func blankComment(data []byte) int {
+	closing, ok := map[string]string{"//": "\n", "/*": "*/"}[string(data[:min(2, len(data))])]
+	if !ok {
+		return 0
+	}
+	end := len(data)
+	if i := bytes.Index(data[2:], []byte(closing)); i >= 0 {
+		end = 2 + i + len(closing)
+	}
+	for i, c := range data[:end] {
+		if c != '\n' {
+			data[i] = ' '
+		}
+	}
+	return end - 1
 }
 
 // emptyList is shared, because half of a plan is empty lists.

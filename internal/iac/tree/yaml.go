@@ -63,6 +63,12 @@ func explainYAML(data []byte, err error) error {
 	case strings.HasSuffix(problem, "in a YAML tag"):
 		problem = "this is not a valid tag; a value that starts with ! needs quotes"
 	}
+	if at := bytes.Index(data, []byte(":\u00a0")); at >= 0 {
+		return errorAt(data, int64(at+1), "this is a no-break space, as web pages have; YAML needs a plain one")
+	}
+	if at := bytes.Index(data, []byte("\n\t")); at >= 0 && strings.Contains(problem, "cannot start any token") {
+		return errorAt(data, int64(at+1), "this line is indented with a tab and others with spaces, so its depth is unclear; use spaces")
+	}
 	if failure.Mark.Line == 0 {
 		return errorAt(data, int64(failure.Mark.Index), problem)
 	}
