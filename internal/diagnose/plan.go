@@ -239,7 +239,7 @@ func revisionOf(in *model.Snapshot, id model.ID) (family string, revision int) {
 	if definition, ok := in.TaskDefinitions.Get(id).Get(); ok {
 		return definition.Family, definition.Revision
 	}
-	if !id.Resolved() {
+	if !id.Resolved() || strings.Contains(id.Short(), ".") { // an address is not a family
 		return "", 0
 	}
 	family, number, _ := strings.Cut(id.Short(), ":")
