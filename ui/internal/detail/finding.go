@@ -2,6 +2,7 @@ package detail
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,7 +90,11 @@ func (p *page) origin(meta model.Meta) {
 	if code := p.Node.Account.Code; code != nil && origin == (model.Origin{}) {
 		origin = code.Managed[meta.ID].Origin
 	}
-	p.fact("declared", origin.Address, origin.File+when(origin.File != "" && origin.Line > 0, ":"+strconv.Itoa(origin.Line)))
+	if origin.Line > 0 && origin.File != "" {
+		p.fact("declared", origin.Address, origin.File+":"+strconv.Itoa(origin.Line))
+	} else if origin.Address != "" {
+		p.fact("declared", origin.Address, when(origin.File != "", filepath.Base(origin.File)))
+	}
 }
 
 const mostProblems = 20

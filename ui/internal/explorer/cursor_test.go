@@ -28,6 +28,13 @@ func TestOpensOnTheWorstProblemAsItArrives(t *testing.T) {
 	r.publish(troubled()).at("shop › web").shows("✖ web 2/2 sg-ingress-blocks", "fix Mend web.", "shop-lb:80 ─▶ /web/* ─▶ web ─✖─▶ 2 tasks :8080", "10.0.0.3:8080")
 }
 
+func TestAProvenCauseComesBeforeAnInferredOne(t *testing.T) {
+	account := shop()
+	account.Find("shop/api", "errors-with-healthy-targets", model.SeverityError).Inferred = true
+	account.Find("shop/web", "sg-ingress-blocks", model.SeverityError)
+	newRig(t).publish(account).at("shop › web").press("n").shows("(inferred)")
+}
+
 func TestNeverTakesTheCursorFromTheUser(t *testing.T) {
 	r := newRig(t).publish(shop(), loading).press("j").at("batch › mail")
 	r.publish(troubled()).at("batch › mail")

@@ -87,13 +87,17 @@ func (l Line) Width() int {
 func Width(s string) int {
 	width := 0
 	for _, r := range s {
-		// ASCII, and the box and block characters, are nearly all that is drawn.
-		if (r < ' ' || r > '~') && (r < '─' || r > '▟') {
+		if (r < ' ' || r > '~') && !narrow(r) {
 			return ansi.StringWidth(s)
 		}
 		width++
 	}
 	return width
+}
+
+// narrow knows the screens' own characters, which spares nearly every line the search for graphemes.
+func narrow(r rune) bool {
+	return r >= '─' && r <= '●' || strings.ContainsRune("·✔✖…›→←↑↓×", r)
 }
 
 // With adds attributes to every span.

@@ -57,6 +57,12 @@ func diagnosisOf(snapshot *model.Snapshot, diagnosed *model.Report) *Diagnosis {
 	for _, folded := range report.Problems(d.report.Findings) {
 		d.addProblem(folded)
 	}
+	slices.SortStableFunc(d.Problems, worstFirst)
+	for _, problem := range d.Problems {
+		for _, cause := range problem.Findings {
+			d.order[cause] = len(d.order)
+		}
+	}
 	d.findBlindness(snapshot)
 	return d
 }
@@ -74,7 +80,7 @@ func (d *Diagnosis) addProblem(folded report.Problem) {
 	problem := &Problem{Verdict: VerdictOf(folded.Severity), Diagnosis: d}
 	d.Problems = append(d.Problems, problem)
 	index := func(finding *model.Finding) *model.Finding {
-		d.byID[finding.ID], d.problemOf[finding], d.order[finding] = finding, problem, len(d.order)
+		d.byID[finding.ID], d.problemOf[finding] = finding, problem
 		d.place(finding)
 		return finding
 	}
@@ -90,7 +96,17 @@ func (d *Diagnosis) addProblem(folded report.Problem) {
 	}
 }
 
-func worstFirst(a, b *Problem) int { return cmp.Compare(b.Verdict, a.Verdict) }
+func worstFirst(a, b *Problem) int {
+	return cmp.Or(cmp.Compare(b.Verdict, a.Verdict), cmp.Compare(doubt(a.Findings[0]), doubt(b.Findings[0])))
+}
+
+// doubt puts what is proven before what is inferred.
+func doubt(finding *model.Finding) int {
+	if finding.Inferred {
+		return 1
+	}
+	return 0
+}
 
 func (d *Diagnosis) findBlindness(snapshot *model.Snapshot) {
 	byReason := map[string]*Blindness{}

@@ -47,7 +47,7 @@ func (n *Node) serviceHolds(service *model.Service, word string) bool {
 func (n *Node) groupHolds(group model.ID, word string) bool {
 	host, _, _ := strings.Cut(word, ":")
 	return searchesAddresses(word) &&
-		slices.ContainsFunc(n.View.Targets.Get(group).Value, func(t model.Target) bool { return strings.Contains(t.Address.ID, host) })
+		slices.ContainsFunc(n.View.Targets.Get(group).Value, func(t model.Target) bool { return strings.HasPrefix(t.Address.ID, host) })
 }
 
 // searchesAddresses keeps the first few letters typed from opening every service, since nearly any
@@ -55,9 +55,14 @@ func (n *Node) groupHolds(group model.ID, word string) bool {
 func searchesAddresses(word string) bool { return len(word) >= 6 }
 
 func taskHas(task *model.Task, word string) bool {
-	id := string(task.ID)
-	return searchesAddresses(word) &&
-		(strings.HasPrefix(id[strings.LastIndexByte(id, '/')+1:], word) || strings.HasPrefix(task.IPv4, word) || strings.HasPrefix(task.IPv6, word))
+	switch id := string(task.ID); {
+	case !searchesAddresses(word):
+		return false
+	case strings.IndexByte(word, '.') >= 0:
+		return strings.HasPrefix(task.IPv4, word)
+	default:
+		return strings.HasPrefix(id[strings.LastIndexByte(id, '/')+1:], word) || strings.HasPrefix(task.IPv6, word)
+	}
 }
 
 func contains(name, word string) bool { return strings.Contains(strings.ToLower(name), word) }

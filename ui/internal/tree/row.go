@@ -183,6 +183,8 @@ func (n *Node) GapReason() string {
 	switch {
 	case n.Gap.State == model.NotLoaded && n.Account.Client == nil:
 		return "no " + string(n.Gap.Part) + " in the file"
+	case n.Gap.State == model.Unresolved && n.Gap.Reason != "":
+		return n.Gap.Reason
 	case n.Gap.Known() && n.Gap.Reason == "":
 		return "stale"
 	}
