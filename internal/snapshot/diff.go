@@ -2,8 +2,10 @@ package snapshot
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ecsmap/ecsmap/internal/timeline"
 	"github.com/ecsmap/ecsmap/model"
@@ -144,5 +146,12 @@ func compareFacts(before, after facts) []timeline.Change {
 			changes = append(changes, timeline.Change{Kind: timeline.Changed, Field: old.field, Old: old.value, New: current.value})
 		}
 	}
+	slices.SortStableFunc(changes, func(a, b timeline.Change) int { return cmp.Compare(sortKey(a.Field), sortKey(b.Field)) })
 	return changes
+}
+
+// sortKey pads a closing number, so that rule 20 comes before rule 100.
+func sortKey(field string) string {
+	words := strings.TrimRight(field, "0123456789")
+	return fmt.Sprintf("%s%8s", words, field[len(words):])
 }

@@ -90,6 +90,10 @@ func TestWhatTheClientGets(t *testing.T) {
 		}, Input{URL: "SHOP/x/"}, "too many redirects", ""},
 		"a balancer behind another": {behindNetworkBalancer, Input{URL: "http://a.example:8000/web/x", Balancer: "front"}, "the answer of web", "web"},
 
+		"a rule on an imported listener": {func(s *site) {
+			asPlan(s)
+			s.Balancers = model.Table[*model.Balancer]{}
+		}, Input{URL: "any.example/web/x"}, "? The client gets the answer of web", "web"},
 		"a file knows no health": {asPlan, Input{URL: "any.example/web/x"}, "? The client gets the answer of web, if it is healthy", "web"},
 		"a file may lack a listener": {
 			asPlan, Input{URL: "https://any.example/"}, "? The client gets an answer that cannot be told", "",

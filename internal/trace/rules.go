@@ -38,7 +38,7 @@ func (w *walker) choose(listener *Hop, rules []*model.Rule, l leg) {
 		w.act(hop, rule, l)
 		return
 	}
-	w.lose(listener, l, "default action", model.Status{State: model.Unresolved})
+	w.lose(listener, l, "listener's other rules", model.Status{})
 }
 
 func ruleHop(rule *model.Rule) *Hop {
@@ -136,7 +136,7 @@ func (w *walker) redirect(hop *Hop, action model.Action, l leg) {
 		next.method = "GET"
 		hop.note(Fine, "clients follow it with GET")
 	}
-	if strings.EqualFold(to.Hostname(), from.Hostname()) {
+	if strings.EqualFold(to.Hostname(), from.Hostname()) && l.balancer.ID != "" {
 		w.enter(hop, entry{l.balancer, "the same host"}, next)
 		return
 	}

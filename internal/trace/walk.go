@@ -16,13 +16,14 @@ import (
 // Run traces a request through a diagnosed snapshot. Its only error is a *Choice.
 func Run(x *topology.Index, report *model.Report, query Query) (*Trace, error) {
 	w := newWalker(x, report)
-	first, choice := w.pick(query)
-	if choice != nil {
+	var client Hop
+	start := leg{Query: query, share: 1}
+	if first, choice := w.pick(query); choice == nil {
+		w.enter(&client, first, start)
+	} else if choice.Ambiguous || !w.enterImported(&client, start) {
 		choice.Needs = w.needs
 		return nil, choice
 	}
-	var client Hop
-	w.enter(&client, first, leg{Query: query, share: 1})
 	trace := &Trace{Request: query.String(), First: client.Next[0], Outcomes: w.outcomes, Services: w.services, Needs: w.needs}
 	trace.Report = w.findingsOnTheWay()
 	mark(trace.First, trace.Report.Findings, report.Wants)
