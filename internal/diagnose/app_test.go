@@ -107,10 +107,10 @@ func (a *app) launch(minutes float64) (*model.Task, model.Address) {
 }
 
 // start adds a running task and its healthy target, which stays valid until the next is added.
-func (a *app) start(minutes float64) (*model.Task, *model.Target) {
+func (a *app) start(minutes float64) *model.Target {
 	task, address := a.launch(minutes)
 	add(&a.w.Targets, a.group.ID, model.Target{Address: address, Zone: task.Zone, State: model.TargetHealthy})
-	return task, &a.targets()[len(a.targets())-1]
+	return &a.targets()[len(a.targets())-1]
 }
 
 func (a *app) recount() {
@@ -173,7 +173,7 @@ func (v verdict) on(target *model.Target) {
 func (a *app) failChecks(v verdict) {
 	a.leave(0)
 	for range 2 {
-		_, target := a.start(2.5)
+		target := a.start(2.5)
 		v.on(target)
 	}
 	a.killed(v, 4)

@@ -25,13 +25,24 @@ var crashRules = []Rule{{
 	causes: []model.RuleID{outOfMemory, imagePlatform, imagePull, taskPermissions, volumeMount}, service: checkCrashes,
 }}
 
+// container begins a sentence about one of the service's containers.
+func (s *service) container(name string) string {
+	switch name {
+	case "":
+		return "A container of " + s.Label()
+	case s.Label():
+		return "Container " + name
+	}
+	return "Container " + name + " of " + s.Label()
+}
+
 func checkMemory(c *check, s *service) {
 	seen := c.seen(s, wording.OutOfMemory)
 	// A container that is not essential dies alone, and its task runs on.
 	for _, task := range c.Tasks.Get(s.ID).Value {
 		if i := slices.IndexFunc(task.Containers, wording.KilledForMemory); i >= 0 && task.Serving() && len(seen) == 0 {
 			container := task.Containers[i]
-			f := c.fault(c.definitionResource(task.TaskDefinition), model.HopTask, "Container %s of %s was killed for using too much memory.", container.Name, s.Label())
+			f := c.fault(c.definitionResource(task.TaskDefinition), model.HopTask, "%s was killed for using too much memory.", s.container(container.Name))
 			f.latent = true
 			f.note("AWS says", "%s", container.Reason)
 			f.note("so", "its task runs on without it")
@@ -42,11 +53,7 @@ func checkMemory(c *check, s *service) {
 		return
 	}
 	revision, name := s.revisionOf(seen), seen[0].Container
-	subject := "A container"
-	if name != "" {
-		subject = "Container " + name
-	}
-	f := c.fault(c.definitionResource(revision), model.HopTask, "%s of %s is killed for using too much memory.", subject, s.Label())
+	f := c.fault(c.definitionResource(revision), model.HopTask, "%s is killed for using too much memory.", s.container(name))
 	if definition, ok := consult(c, c.TaskDefinitions, model.PartTaskDefinitions, revision); ok {
 		if container := definition.Container(name); container != nil && container.Memory > 0 {
 			f.note("limit", "%d MiB for the container", container.Memory)
@@ -75,7 +82,7 @@ func checkCrashes(c *check, s *service) {
 	if container.ExitCode != nil {
 		exit, hint = fmt.Sprint("exiting with code ", *container.ExitCode), cmp.Or(exitHints[*container.ExitCode], hint)
 	}
-	f := c.fault(c.definitionResource(revision), model.HopTask, "Container %s of %s keeps %s.", container.Name, s.Label(), exit)
+	f := c.fault(c.definitionResource(revision), model.HopTask, "%s keeps %s.", s.container(container.Name), exit)
 	if s.needsTasks() {
 		f.Severity = model.SeverityError
 	}
@@ -110,7 +117,7 @@ func culprit(task *model.Task, definition *model.TaskDefinition) model.Container
 		return 4
 	}
 	if len(task.Containers) == 0 {
-		return model.Container{Name: "(unnamed)"}
+		return model.Container{}
 	}
 	return slices.MaxFunc(task.Containers, func(a, b model.Container) int { return cmp.Or(suspicion(a)-suspicion(b), cmp.Compare(b.Name, a.Name)) })
 }

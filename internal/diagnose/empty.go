@@ -88,7 +88,7 @@ func unusualPort(r topology.Route) bool {
 // forTests reports whether a route is a blue/green service's test listener. ECS does not always
 // name it, so a listener on an unusual port counts while the other side serves on another.
 func (c *check) forTests(s *model.Service, empty model.ID, r topology.Route) bool {
-	if !swaps(s) || slices.ContainsFunc(s.Attachments, func(a model.Attachment) bool { return is(r, a.ProductionRoute) }) {
+	if !swaps(s) || slices.ContainsFunc(s.Attachments, func(a model.Attachment) bool { return namedBy(r, a.ProductionRoute) }) {
 		return false
 	}
 	if r.Listener == nil {

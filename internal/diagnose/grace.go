@@ -24,17 +24,22 @@ func checkGrace(c *check, p *pool) {
 	if !ok || len(kills) < 2 {
 		return
 	}
-	window := seconds(s.GraceSeconds+group.Check.IntervalSeconds*group.Check.UnhealthyThreshold) + schedulerLag
+	definition, ok := c.definition(kills[0].task.TaskDefinition)
+	if !ok {
+		return
+	}
+	startPeriod := startPeriodOf(definition)
+	window := max(seconds(s.GraceSeconds+group.Check.IntervalSeconds*group.Check.UnhealthyThreshold)+schedulerLag, seconds(startPeriod))
 	kills = filter(kills, func(t trouble) bool { return t.lifetime() > 0 && t.lifetime() <= window })
 	if len(kills) < 2 || c.neverComesUp(p, window) {
 		return
 	}
 	longest := slices.MaxFunc(kills, func(a, b trouble) int { return cmp.Compare(a.lifetime(), b.lifetime()) }).lifetime()
-	sign, startPeriod := c.wouldComeUp(p, kills, longest)
+	sign := c.wouldComeUp(p, kills, longest, startPeriod)
 	if sign == "" {
 		return
 	}
-	proposal := int(max(5*time.Minute, 2*longest, seconds(startPeriod)+window).Round(time.Minute).Seconds())
+	proposal := int(max(5*time.Minute, 2*longest, seconds(startPeriod)+time.Minute).Round(time.Minute).Seconds())
 	f := c.fault(s.resource(), model.HopTarget, "ECS stops the tasks of %s before they have finished starting.", s.Label())
 	f.Inferred, f.Place.Tasks = true, taskIDs(stoppedTasks(kills))
 	f.note("has", "a grace period of %d seconds", s.GraceSeconds)
@@ -43,6 +48,16 @@ func checkGrace(c *check, p *pool) {
 	f.fix("Lengthen the health check grace period to %d seconds.", proposal)
 	f.Command = c.updateService(s, "--health-check-grace-period-seconds", fmt.Sprint(proposal))
 	f.Remedy = model.GraceRemedy{Service: s.ID, Seconds: proposal}
+}
+
+func startPeriodOf(definition *model.TaskDefinition) int {
+	longest := 0
+	for _, container := range definition.Containers {
+		if container.HealthCheck != nil {
+			longest = max(longest, container.HealthCheck.StartPeriodSeconds)
+		}
+	}
+	return longest
 }
 
 // neverComesUp reports whether the application is seen to fail the check once it has started.
@@ -54,7 +69,7 @@ func (c *check) neverComesUp(p *pool, window time.Duration) bool {
 }
 
 // wouldComeUp looks for a sign that killed tasks only needed more time.
-func (c *check) wouldComeUp(p *pool, kills []trouble, longest time.Duration) (sign string, startPeriod int) {
+func (c *check) wouldComeUp(p *pool, kills []trouble, longest time.Duration, startPeriod int) (sign string) {
 	killed, revision := stoppedTasks(kills), kills[0].task.TaskDefinition
 	// Once every task passes, the cause may just have been mended: only one that outlived the kills as they happened is a sign.
 	mended, by := len(c.failuresOf(p).kills) == 0, c.Now
@@ -63,13 +78,6 @@ func (c *check) wouldComeUp(p *pool, kills []trouble, longest time.Duration) (si
 	}
 	survived := func(member topology.Member) bool {
 		return member.Task.TaskDefinition == revision && by.Sub(member.Task.StartedAt) > longest
-	}
-	if definition, ok := c.definition(revision); ok {
-		for _, container := range definition.Containers {
-			if container.HealthCheck != nil {
-				startPeriod = max(startPeriod, container.HealthCheck.StartPeriodSeconds)
-			}
-		}
 	}
 	passed := func(task *model.Task) bool {
 		return task.Health == model.ContainerHealthy ||
@@ -80,13 +88,13 @@ func (c *check) wouldComeUp(p *pool, kills []trouble, longest time.Duration) (si
 	switch {
 	case slices.ContainsFunc(c.membersOf(p).healthy(), survived):
 		sign = "a task of " + revision.Short() + " that lived longer passes the check"
-	case mended:
+	case mended: // and nothing else is a sign
 	case startPeriod > p.service.GraceSeconds:
 		sign = fmt.Sprintf("the container's own check allows %d seconds to start", startPeriod)
 	case slices.ContainsFunc(killed, passed):
 		sign = "their container check had begun to pass"
 	}
-	return sign, startPeriod
+	return sign
 }
 
 func checkContainerHealth(c *check, s *service) {

@@ -182,6 +182,10 @@ func checkRefused(c *check, p *pool) {
 	if group == nil || len(failures.with(wording.FailedAtOnce)) == 0 || len(c.passingTwins(p)) > 0 || p.service == nil && c.serving(p) {
 		return
 	}
+	// A short grace period looks the same, and the definition may show it.
+	if p.service != nil && len(failures.kills) > 1 && !c.has(needOf(model.PartTaskDefinitions, p.service.revisionOf(failures.kills))) {
+		return
+	}
 	if answer, _ := c.checkPortMapped(p, group); answer != reach.Yes || !c.pathOpen(p) {
 		return
 	}

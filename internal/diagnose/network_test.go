@@ -44,7 +44,7 @@ func init() {
 		fires("a redirect", func(w *world) { w.web.failChecks(status(301)) }).saying(`"200,301"`),
 		fires("between two tasks", func(w *world) { w.web.leave(0); w.web.killed(status(401), 4) }).saying("no credentials"),
 		fires("a status proves the way open", func(w *world) { w.web.firewall.Ingress = nil; w.web.failChecks(status(500)) }),
-		quiet("inside the grace period", func(w *world) { _, target := w.web.start(0.5); status(503).on(target) }),
+		quiet("inside the grace period", func(w *world) { target := w.web.start(0.5); status(503).on(target) }),
 	)
 	register(healthCheckPort,
 		fires("unmapped", func(w *world) { w.web.group.Check.Port = 80; w.web.failChecks(timeout) }).saying("traffic-port"),
@@ -109,6 +109,11 @@ func init() {
 		}).saying("clients' addresses"),
 		fires("in a file", func(w *world) { w.web.firewall.Ingress = nil; w.declare() }).
 			saying("aws_vpc_security_group_ingress_rule", "aws_security_group.lb.id", "rules that the file gives"),
+		fires("across modules", func(w *world) {
+			w.web.firewall.Ingress = nil
+			w.declare()
+			w.web.firewall.Origin.Address, w.front.Origin.Address = "module.web.aws_security_group.this", "module.alb.aws_security_group.this"
+		}).saying("# in module.web", "= aws_security_group.this.id", "var.security_group_id # pass in module.alb.aws_security_group.this.id"),
 		quiet("healthy targets prove it open", func(w *world) { w.web.firewall.Ingress = nil }),
 		quiet("a prefix list", func(w *world) {
 			w.web.firewall.Ingress = []model.Permission{{Protocol: model.AnyProtocol, PrefixList: "pl-1"}}

@@ -50,12 +50,12 @@ func (d *diagnosis) reachable(r topology.Route) bool {
 // inProduction tells the routes that carry real requests to a pool from those of its test listener.
 func (d *diagnosis) inProduction(p *pool) func(topology.Route) bool {
 	return func(r topology.Route) bool {
-		return d.reachable(r) && !slices.ContainsFunc(p.bindings, func(b topology.Binding) bool { return is(r, b.TestRoute) })
+		return d.reachable(r) && !slices.ContainsFunc(p.bindings, func(b topology.Binding) bool { return namedBy(r, b.TestRoute) })
 	}
 }
 
-// is reports whether an id names the route's rule or listener.
-func is(r topology.Route, id model.ID) bool {
+// namedBy reports whether an id names the route's rule or listener.
+func namedBy(r topology.Route, id model.ID) bool {
 	return id != "" && (id == r.Rule.ID || id == r.Rule.Listener)
 }
 

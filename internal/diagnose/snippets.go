@@ -3,103 +3,15 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/ecsmap/ecsmap/internal/reach"
 	"github.com/ecsmap/ecsmap/model"
 )
 
-// code is the same text in Terraform's language and in CloudFormation's YAML.
-type code struct{ hcl, yaml string }
-
-// setting is an attribute, under each language's name for it.
-type setting struct {
-	attribute, property string
-	value               code
-}
-
-// inSource picks the source's language. What was read from AWS has none.
-func (d *diagnosis) inSource(text code) string {
-	switch {
-	case d.Source.Kind == model.SourceCloudFormation:
-		return text.yaml
-	case d.Source.Declared():
-		return text.hcl
-	}
-	return ""
-}
-
-var plainScalar = regexp.MustCompile(`^[A-Za-z][\w./-]*$`)
-
-func literal(text string) code {
-	quoted := strconv.Quote(text)
-	hcl := strings.NewReplacer("${", "$${", "%{", "%%{").Replace(quoted)
-	if plainScalar.MatchString(text) {
-		return code{hcl, text}
-	}
-	return code{hcl, quoted}
-}
-
-func bare[T int | bool](value T) code { return code{fmt.Sprint(value), fmt.Sprint(value)} }
-
-var terraformAddress = regexp.MustCompile(`^(.*?)((?:data\.)?aws_\w+)\.([\w-]+)(\[[^\]]*\])?$`)
-
-// reference writes an expression for a resource: by its name in the file, or else by its id.
-func (d *diagnosis) reference(meta model.Meta, attribute string) code {
-	if meta.Origin.Address == "" {
-		return literal(cmp.Or(strings.TrimPrefix(string(meta.ID), "?"), "..."))
-	}
-	expression := meta.Origin.Address + "." + attribute
-	if parts := terraformAddress.FindStringSubmatch(meta.Origin.Address); parts != nil && parts[1] != "" {
-		expression = fmt.Sprintf("%s.%s%s.%s # of %s", parts[2], parts[3], parts[4], attribute, strings.TrimSuffix(parts[1], "."))
-	}
-	return code{expression, "!Ref " + meta.Origin.Address}
-}
-
-// snippet shows a declared resource with only the settings that must change.
-func (d *diagnosis) snippet(of model.Resource, settings ...setting) string {
-	return d.edit(of, assign(settings...))
-}
-
-func assign(settings ...setting) code {
-	width := 0
-	for _, s := range settings {
-		width = max(width, len(s.attribute))
-	}
-	var hcl, yaml []string
-	for _, s := range settings {
-		hcl = append(hcl, fmt.Sprintf("%-*s = %s", width, s.attribute, s.value.hcl))
-		yaml = append(yaml, s.property+": "+s.value.yaml)
-	}
-	return code{strings.Join(hcl, "\n"), strings.Join(yaml, "\n")}
-}
-
-// edit wraps lines in the block of the resource that they belong to.
-func (d *diagnosis) edit(of model.Resource, body code) string {
-	if parts := terraformAddress.FindStringSubmatch(of.Origin.Address); parts != nil {
-		body.hcl = block(fmt.Sprintf("resource %q %q", parts[2], parts[3]), "# ...\n"+body.hcl)
-		if parts[1] != "" {
-			body.hcl = "# in " + strings.TrimSuffix(parts[1], ".") + "\n" + body.hcl
-		}
-	}
-	if of.Origin.Address != "" {
-		body.yaml = of.Origin.Address + ":\n  Properties:\n" + indent(body.yaml, 4)
-	}
-	return d.inSource(body)
-}
-
-func block(header, body string) string { return header + " {\n" + indent(body, 2) + "\n}" }
-
-func indent(text string, width int) string {
-	margin := strings.Repeat(" ", width)
-	return margin + strings.ReplaceAll(text, "\n", "\n"+margin)
-}
-
 func (d *diagnosis) attachmentSnippet(of model.Resource, group model.ID, container string, port int) string {
 	body := assign(
-		setting{"target_group_arn", "TargetGroupArn", d.reference(d.groupResource(group).Meta, "arn")},
+		setting{"target_group_arn", "TargetGroupArn", d.referenceFrom(of.Meta, d.groupResource(group).Meta, "arn")},
 		setting{"container_name", "ContainerName", literal(container)},
 		setting{"container_port", "ContainerPort", bare(port)},
 	)
@@ -158,7 +70,7 @@ func mainContainer(s *model.Service, definition *model.TaskDefinition) *model.Co
 func (d *diagnosis) targetIDSnippet(group *model.TargetGroup, target *model.Target) string {
 	if instance, ok := d.Instances.Get(model.ID(target.Address.ID)).Get(); ok && group.Type == model.TargetIP && instance.Origin.Address != "" {
 		return d.edit(model.Resource{Meta: model.Meta{Origin: target.Origin}}, code{
-			"target_id = " + d.reference(instance.Meta, "private_ip").hcl,
+			"target_id = " + d.referenceFrom(model.Meta{Origin: target.Origin}, instance.Meta, "private_ip").hcl,
 			"Targets:\n  - Id: !GetAtt " + instance.Origin.Address + ".PrivateIp",
 		})
 	}
@@ -180,21 +92,16 @@ func (d *diagnosis) permissionSnippet(of model.Resource, hop reach.Hop, rule mod
 		peer.attribute, peer.property = "cidr_ipv6", "CidrIpv6"
 	}
 	if rule.Group != "" {
-		peer = setting{"referenced_security_group_id", peerProperty, d.reference(d.securityGroupMeta(rule.Group), "id")}
+		peer = setting{"referenced_security_group_id", peerProperty, d.referenceFrom(of.Meta, d.securityGroupMeta(rule.Group), "id")}
 	}
-	own := d.reference(of.Meta, "id")
-	own.hcl, _, _ = strings.Cut(own.hcl, " # ")
 	body := assign(
-		setting{"security_group_id", "GroupId", own}, peer,
+		setting{"security_group_id", "GroupId", d.reference(of.Meta, "id")}, peer,
 		setting{"ip_protocol", "IpProtocol", literal(string(rule.Protocol))},
 		setting{"from_port", "FromPort", bare(rule.Ports.From)},
 		setting{"to_port", "ToPort", bare(rule.Ports.To)},
 	)
 	hcl := block(fmt.Sprintf(`resource "aws_vpc_security_group_%s_rule" "%s_%d"`, hop, rule.Protocol, rule.Ports.From), body.hcl)
-	if parts := terraformAddress.FindStringSubmatch(of.Origin.Address); parts != nil && parts[1] != "" {
-		hcl = "# in " + strings.TrimSuffix(parts[1], ".") + "\n" + hcl
-	}
-	return d.inSource(code{hcl, fmt.Sprintf("%s%s%d:\n  Type: AWS::EC2::SecurityGroup%s\n  Properties:\n%s",
+	return d.inSource(code{inModule(of.Meta, hcl), fmt.Sprintf("%s%s%d:\n  Type: AWS::EC2::SecurityGroup%s\n  Properties:\n%s",
 		of.Origin.Address, kind, rule.Ports.From, kind, indent(body.yaml, 4))})
 }
 
@@ -212,7 +119,7 @@ func (d *diagnosis) routeSnippet(table model.Meta) string {
 		setting{"nat_gateway_id", "NatGatewayId", literal("NAT_GATEWAY_ID")},
 	)
 	return d.inSource(code{
-		block(`resource "aws_route" "default"`, body.hcl),
+		inModule(table, block(`resource "aws_route" "default"`, body.hcl)),
 		"DefaultRoute:\n  Type: AWS::EC2::Route\n  Properties:\n" + indent(body.yaml, 4),
 	})
 }

@@ -139,7 +139,7 @@ func init() {
 		quiet("known after apply", func(w *world) { w.declare(); w.web.addTarget(string(model.UnresolvedID("ip")), 80).State = "" }),
 	)
 	register(zoneNotEnabled,
-		fires("a task", func(w *world) { w.web.zones = "abc"; _, target := w.web.start(20); target.State = model.TargetUnused }).as(model.SeverityError),
+		fires("a task", func(w *world) { w.web.zones = "abc"; target := w.web.start(20); target.State = model.TargetUnused }).as(model.SeverityError),
 		fires("only a subnet", func(w *world) { w.web.Network.Subnets = append(w.web.Network.Subnets, "subnet-private-c") }).as(model.SeverityWarning),
 		quiet("other subnets of the same zones", func(*world) {}),
 	)
@@ -187,7 +187,7 @@ func init() {
 			w.web.stopped(model.StopByScheduler, "Task failed ELB health checks in (elb old)", 4, 3)
 			w.web.stopped(model.StopByScheduler, "Task failed ELB health checks in (elb old)", 8, 3)
 		}).saying("Classic balancer old"),
-		quiet("inside the grace period", func(w *world) { _, target := w.web.start(0.5); timeout.on(target) }),
+		quiet("inside the grace period", func(w *world) { target := w.web.start(0.5); timeout.on(target) }),
 		quiet("replaced and well", func(w *world) { w.web.killed(timeout, 200) }),
 	)
 }

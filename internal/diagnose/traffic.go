@@ -34,7 +34,7 @@ type rise struct {
 	began                 time.Time
 }
 
-func at(series model.Series, i int) float64 {
+func valueAt(series model.Series, i int) float64 {
 	if i >= len(series) || series[i] == nil {
 		return 0
 	}
@@ -46,7 +46,7 @@ func findRise(traffic *model.Traffic, requests, errors model.Series) (rise, bool
 	measure := func(from, to int) (failed, rate float64) {
 		total := 0.0
 		for i := from; i < to; i++ {
-			total, failed = total+at(requests, i), failed+at(errors, i)
+			total, failed = total+valueAt(requests, i), failed+valueAt(errors, i)
 		}
 		return failed, failed / max(total, failed, 1)
 	}

@@ -59,3 +59,19 @@ func TestTheRulesFindTheDemosFaultsAndNothingElse(t *testing.T) {
 		})
 	}
 }
+
+func TestTheRulesFallSilentOnWhatIsMended(t *testing.T) {
+	c := sim.Demo()
+	c.Service("checkout").SecurityGroup().Allow(8080, c.Balancer("shop").SecurityGroup().ID())
+	c.Group("reviews").SetHealthCheck(sim.HealthCheck{Path: sim.HealthPath})
+	c.Service("recommendations").SetWeights(100, 0)
+	c.Service("notifications").Scale(4)
+	for _, name := range []string{"payments", "image-resizer", "search"} {
+		c.Service(name).Deploy(sim.Release{})
+	}
+	c.Advance(settling)
+	equal(t, "causes", rootCauses(t, c, false), []string{
+		"catalog target-stale", "invoice-export no-outbound-path", "partner-gateway certificate-expiring",
+		"report-builder no-outbound-path", "sitemap-builder no-outbound-path",
+	})
+}
