@@ -3,28 +3,68 @@ package iac
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
+
+	"github.com/ecsmap/ecsmap/internal/iac/tree"
 )
 
-// fuzzReaders checks that no input makes reading or diagnosing panic, or gets a control character through.
+// survive checks that an input makes neither reading nor diagnosing panic, and gets no control character through.
+func survive(t *testing.T, data []byte) {
+	inputs, err := Load([]string{"-"}, bytes.NewReader(data), nil)
+	shown := fmt.Sprint(err)
+	for _, input := range inputs {
+		for _, finding := range judge(input).Findings {
+			shown += fmt.Sprint(finding.Summary, finding.Evidence, finding.Fix, finding.Resource.Meta)
+		}
+	}
+	if strings.ContainsFunc(shown, unicode.IsControl) {
+		t.Errorf("a control character shows: %q", shown)
+	}
+}
+
 func fuzzReaders(f *testing.F, seeds ...string) {
 	for _, seed := range seeds {
 		f.Add([]byte(seed))
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		inputs, err := Load([]string{"-"}, bytes.NewReader(data), nil)
-		shown := fmt.Sprint(err)
-		for _, input := range inputs {
-			for _, finding := range judge(input).Findings {
-				shown += fmt.Sprint(finding.Summary, finding.Evidence, finding.Fix, finding.Resource.Meta)
-			}
+	f.Fuzz(survive)
+}
+
+// FuzzShapes swaps values of well-formed samples for others, which random bytes seldom manage.
+func FuzzShapes(f *testing.F) {
+	var samples [][]byte
+	for _, name := range []string{
+		"terraform/modules.plan.json", "terraform/replaces-service.plan.json", "terraform/forward-respelled.plan.json", "terraform/sound.tfstate",
+		"cloudformation/cdk-endpoints.json", "cloudformation/never-stabilises.json", "cloudformation/cdk-network.json", "cli/describe-services.json",
+	} {
+		f.Add(uint64(len(samples)))
+		samples = append(samples, sample(f, name))
+	}
+	f.Fuzz(func(t *testing.T, seed uint64) {
+		documents, err := tree.ParseJSON(slices.Clone(samples[seed%uint64(len(samples))]))
+		if err != nil {
+			t.Fatal(err)
 		}
-		if strings.ContainsFunc(shown, unicode.IsControl) {
-			t.Errorf("a control character shows: %q", shown)
+		random, slots := rand.New(rand.NewPCG(seed, 0)), slotsOf(documents[0], nil)
+		odd := []*tree.Node{nil, tree.NewList(), tree.NewList(nil), {Kind: tree.Map}, tree.NewScalar("true"), tree.NewScalar("-1"), tree.NewScalar("\x1b[2J")}
+		for range 4 {
+			odd = append(odd, &tree.Node{Kind: tree.Scalar, Text: (*slots[random.IntN(len(slots))]).Raw()})
 		}
+		for range 1 + random.IntN(len(slots)/20) {
+			*slots[random.IntN(len(slots))] = odd[random.IntN(len(odd))]
+		}
+		survive(t, documents[0].JSON())
 	})
+}
+
+func slotsOf(node *tree.Node, slots []**tree.Node) []**tree.Node {
+	for i := 0; node != nil && i < len(node.Items); i++ {
+		slots = slotsOf(node.Items[i], append(slots, &node.Items[i]))
+	}
+	return slots
 }
 
 func FuzzText(f *testing.F) {

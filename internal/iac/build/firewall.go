@@ -204,7 +204,9 @@ func (b *builder) acls() {
 	for id, acl := range acls {
 		const last = 32767
 		for _, egress := range []bool{false, true} {
-			acl.Entries = append(acl.Entries, model.ACLEntry{Number: last, Egress: egress, Protocol: model.AnyProtocol, CIDR: everywhere})
+			if denyRest := (model.ACLEntry{Number: last, Egress: egress, Protocol: model.AnyProtocol, CIDR: everywhere}); !slices.Contains(acl.Entries, denyRest) {
+				acl.Entries = append(acl.Entries, denyRest)
+			}
 		}
 		slices.SortStableFunc(acl.Entries, func(a, b model.ACLEntry) int { return cmp.Compare(a.Number, b.Number) })
 		b.ACLs.Put(id, acl, b.At)

@@ -108,7 +108,7 @@ func checkParameters(stacks []*stack, given map[string]string) error {
 func (s *stack) publishExports() {
 	for _, output := range s.Document.Field("Outputs").Members() {
 		name := s.evaluate(output.Field("Export").Field("Name"))
-		if created, settled := s.created(output); name.Is(tree.Scalar) && created && settled {
+		if created, settled := s.created(output); name.Raw() != "" && created && settled {
 			s.exports[name.Text] = export{s, output.Field("Value")}
 		}
 	}
