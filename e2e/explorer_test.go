@@ -23,7 +23,7 @@ func exploreFleet(t *testing.T, options termtest.Options) (*termtest.Run, *sim.C
 
 func TestExplorerOpensOnTheCause(t *testing.T) {
 	r, _ := exploreFleet(t, termtest.Options{})
-	r.Wait("✖ task-not-registered on svc-0027", "not registered", "─✖─▶", "fix")
+	r.Wait("▲ task-not-registered on svc-0027", "not registered", "─▲─▶", "fix")
 	r.Press("2")
 	r.Wait("fleet-00 › HTTPS :443 › /svc-0027/*")
 	r.Press(":")
@@ -66,13 +66,13 @@ func TestExplorerTakesTheMouseAndResizes(t *testing.T) {
 func TestExplorerSuitsTheTerminal(t *testing.T) {
 	dark, _ := exploreFleet(t, termtest.Options{})
 	light, _ := exploreFleet(t, termtest.Options{Light: true})
-	for r, red := range map[*termtest.Run]string{dark: "38;5;203", light: "38;5;160"} {
-		if err := r.Await(func(string) bool { return strings.Contains(r.Output(), red) }); err != nil {
-			t.Errorf("waiting for the colour %s: %v", red, err)
+	for r, amber := range map[*termtest.Run]string{dark: "38;5;214", light: "38;5;130"} {
+		if err := r.Await(func(string) bool { return strings.Contains(r.Output(), amber) }); err != nil {
+			t.Errorf("waiting for the colour %s: %v", amber, err)
 		}
 	}
 	plain, _ := exploreFleet(t, termtest.Options{NoColour: true})
-	plain.Wait("✖ task-not-registered")
+	plain.Wait("▲ task-not-registered")
 	if colour := regexp.MustCompile(`\x1b\[(\d+;)*(3[0-8]|4[0-8]|9[0-7])(;\d+)*m`).FindString(plain.Output()); colour != "" {
 		t.Errorf("%q was written under NO_COLOR", colour)
 	}
