@@ -20,8 +20,8 @@ picture() {
 	"$work/pictures" -binary "$ECSMAP" $flags "wait:checked 25/25" "$@" "save:docs/images/$name.svg"
 }
 
-picture explorer "-size 132x34" wait:sg-ingress-blocks sleep:2s
-picture front "-size 132x34 -light" 2 sleep:1s
+picture explorer "-size 144x34" wait:sg-ingress-blocks sleep:2s
+picture front "-size 144x34 -light" 2 sleep:1s
 picture fix "-size 100x28" f sleep:2s
 picture trace "-size 100x28" : type:https://shop.example.com/checkout enter sleep:2s
 picture logs "-size 100x28" : type:payments enter "wait:on payments" L sleep:2s
