@@ -96,21 +96,31 @@ func (f *finding) weigh() {
 	}
 }
 
-// losesTraffic reports whether requests fail because of the finding, and not only task starts.
-func (f *finding) losesTraffic() bool {
-	return f.Severity == model.SeverityError && f.Hop != model.HopTask && f.Hop != model.HopOutbound ||
-		slices.ContainsFunc(f.symptoms, (*finding).losesTraffic)
+// loss is how much of a service a finding takes away. It orders findings of one severity.
+type loss int
+
+const (
+	noLoss loss = iota
+	someRequests
+	everyTask
+	everyRequest
+)
+
+// worstLoss counts the finding's symptoms too.
+func (f *finding) worstLoss() loss {
+	worst := f.loss
+	if f.Severity == model.SeverityError && f.Hop != model.HopTask && f.Hop != model.HopOutbound && !f.Inferred {
+		worst = max(worst, someRequests)
+	}
+	for _, symptom := range f.symptoms {
+		worst = max(worst, symptom.worstLoss())
+	}
+	return worst
 }
 
 func worstFirst(a, b *finding) int {
-	rank := func(f *finding) int {
-		if f.losesTraffic() {
-			return 2*f.Severity.Rank() + 1
-		}
-		return 2 * f.Severity.Rank()
-	}
-	return cmp.Or(rank(b)-rank(a), cmp.Compare(unowned(a), unowned(b)), cmp.Compare(a.Cluster, b.Cluster),
-		cmp.Compare(a.Service, b.Service), cmp.Compare(a.ID, b.ID))
+	return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(b.worstLoss(), a.worstLoss()), cmp.Compare(unowned(a), unowned(b)),
+		cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Service, b.Service), cmp.Compare(a.ID, b.ID))
 }
 
 func unowned(f *finding) int {

@@ -105,7 +105,7 @@ func checkDesired(c *check, s *service) {
 	}
 	f := c.fault(s.resource(), model.HopTask, "%s runs %d of %s.", s.Label(), s.Running, count(s.expected(), "desired task"))
 	if s.Running == 0 {
-		f.Severity = model.SeverityError
+		f.Severity, f.loss = model.SeverityError, everyTask
 	}
 	f.note("needs", "%s", count(s.expected(), "task"))
 	f.note("has", "%d running, %d pending", s.Running, s.Pending)

@@ -116,6 +116,9 @@ func (c *check) reportEmpty(p *pool, routes []topology.Route) {
 	}
 	f := c.fault(c.groupResource(p.id), model.HopGroup, "%s on %s of %s %s: target group %s has no target to take them.",
 		share, route.Name(r.Rule), listenerName(r), outcome, c.groupName(p.id))
+	if r.Share() == 1 && c.service != nil {
+		f.loss = everyRequest
+	}
 	f.at(r)
 	f.share(p.id)
 	f.note("routed", "%s", listOf(routes, describeRoute))

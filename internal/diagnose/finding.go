@@ -16,6 +16,7 @@ type finding struct {
 	key    string
 	owner  model.ID // the service, or else the group or resource
 	causes []model.RuleID
+	loss   loss
 	// latent is set on a fault that does no harm yet, or none to the service's tasks: it explains nothing.
 	latent bool
 	// unconfirmed withholds the finding and its symptoms until a second read.

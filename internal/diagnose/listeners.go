@@ -83,7 +83,7 @@ func checkListenerOpen(c *check, r topology.Route) {
 		}
 	}
 	f := c.fault(step.Resource, model.HopListener, "No client can connect to %s: its security groups admit nobody on that port.", listenerName(r))
-	f.key = string(r.Listener.ID)
+	f.key, f.loss = string(r.Listener.ID), everyRequest
 	f.at(r)
 	f.share(r.Listener.ID)
 	if c.pool == nil {

@@ -103,6 +103,7 @@ func checkRouted(c *check, p *pool) {
 	}
 	s := p.service
 	f := c.fault(c.groupResource(p.id), model.HopGroup, "No rule sends requests to target group %s.", c.groupName(p.id))
+	f.loss = everyRequest
 	f.share(p.id)
 	// A group has a balancer only while a rule names it, so one with no rule was read at another time than its rules.
 	f.unconfirmed = (swaps(s.Service) || s.rollingOut() || len(routes) == 0 && len(p.balancers) > 0) &&

@@ -83,6 +83,15 @@ func TestOneCauseIsOneProblem(t *testing.T) {
 	}
 }
 
+func TestATotalLossComesBeforeAPartialOne(t *testing.T) {
+	w := newWorld()
+	w.app("api", model.NetworkAWSVPC).measure(model.Traffic{Requests: series(1000, 1000), TargetErrors: series(1, 90)})
+	w.web.failChecks(status(404))
+	if got := rulesOf(w.diagnose().Findings); !slices.Equal(got, []model.RuleID{healthCheckCode, targetUnhealthy, errorsWithHealthyTargets}) {
+		t.Errorf("order: %v", got)
+	}
+}
+
 func TestMuting(t *testing.T) {
 	chain := []model.RuleID{imagePull, belowDesired, routeToEmptyGroup}
 	for _, test := range []struct {

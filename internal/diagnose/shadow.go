@@ -59,7 +59,7 @@ func checkShadowedRoutes(c *check, p *pool) {
 		}
 		f := c.reportShadow(r, earlier)
 		if cutOff {
-			f.Severity = model.SeverityError
+			f.Severity, f.loss = model.SeverityError, everyRequest
 			f.note("so", "%s gets no requests", p.service.Label())
 		}
 	}

@@ -83,6 +83,9 @@ func (d *diagnosis) targetIDSnippet(group *model.TargetGroup, target *model.Targ
 }
 
 func (d *diagnosis) permissionSnippet(of model.Resource, hop reach.Hop, rule model.Permission) string {
+	if !d.Source.Declared() {
+		return ""
+	}
 	kind, peerProperty := "Ingress", "SourceSecurityGroupId"
 	if hop == reach.Egress {
 		kind, peerProperty = "Egress", "DestinationSecurityGroupId"

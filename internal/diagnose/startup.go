@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/ecsmap/ecsmap/internal/wording"
 	"github.com/ecsmap/ecsmap/model"
@@ -67,7 +68,7 @@ func (c *check) failedStart(s *service, seen []trouble, format string, args ...a
 	return f, cmp.Or(definition, &model.TaskDefinition{})
 }
 
-// offerRollback proposes to go back, where a failing revision is replacing one that still runs.
+// offerRollback proposes to go back, where a failing revision is replacing one that still runs, or has just done so.
 func (c *check) offerRollback(f *finding, s *service, failing model.ID) {
 	if s.Controller != model.ControllerECS || failing != s.TaskDefinition {
 		return
@@ -80,7 +81,15 @@ func (c *check) offerRollback(f *finding, s *service, failing model.ID) {
 			return
 		}
 	}
+	// The deployment may have completed before its tasks began to fail. Only the history knows what ran before it.
+	if primary := s.primary(); primary != nil && c.since(primary.CreatedAt) < freshRelease && primary.CreatedAt.Sub(s.CreatedAt) > startTime {
+		f.note("deployed", "%s, %s", failing.Short(), c.ago(primary.CreatedAt))
+		f.Remedy, f.afterword = model.RollbackRemedy{Service: s.ID}, " If that deployment is to blame, run ecsmap rollback "+s.path()+"."
+	}
 }
+
+// freshRelease is how long after a deployment a failure is likely to be its doing.
+const freshRelease = 6 * time.Hour
 
 func checkImage(c *check, s *service) {
 	seen := c.seen(s, wording.ImageMissing, wording.ImageLimited, wording.ImagePull)

@@ -125,6 +125,11 @@ func init() {
 			w.web.crash(8, 1, "")
 			w.web.event(2, "has reached a steady state.")
 		}),
+		fires("soon after a deployment", func(w *world) {
+			w.web.Deployments[0].CreatedAt = minutesAgo(40)
+			w.web.crash(3, 1, "")
+			w.web.crash(8, 1, "")
+		}).saying("ecsmap rollback shop/web"),
 		quiet("once", func(w *world) { w.web.leave(1); w.web.crash(1, 1, "") }),
 		quiet("a new revision has taken over", func(w *world) {
 			w.web.leave(0)

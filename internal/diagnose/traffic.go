@@ -106,6 +106,10 @@ func (c *check) checkBalancerErrors(p *pool, traffic *model.Traffic) {
 	if !found || len(p.balancers) == 0 || c.brokenBalancers.get(c.balancersWithFaults)[p.balancers[0]] {
 		return
 	}
+	if c.scoped() && c.sharesListener(p) {
+		c.skip(model.NotLoaded, "the balancer's own 5xx may be for services outside the scope")
+		return
+	}
 	balancer := model.Meta{ID: p.balancers[0]}
 	f := c.fault(resource(model.KindBalancer, balancer), model.HopTarget, "Balancer %s answers %s of its requests with 5xx, although the targets are healthy.",
 		balancer.Label(), percent(r.rate))
@@ -120,6 +124,19 @@ func (c *check) checkBalancerErrors(p *pool, traffic *model.Traffic) {
 		f.note("status", "502: a target closed the connection")
 	}
 	c.describeRise(f, p, r)
+}
+
+// sharesListener reports whether a pool's listeners also forward to the groups of others.
+func (c *check) sharesListener(p *pool) bool {
+	own := c.GroupsOf(p.service.ID)
+	for _, r := range c.RoutesTo(p.id) {
+		for _, rule := range c.Rules.Get(r.Rule.Listener).Value {
+			if slices.ContainsFunc(rule.Action.Forwards, func(f model.Forward) bool { return !slices.Contains(own, f.Group) }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // balancersWithFaults are those on which another finding already accounts for 5xx replies.
@@ -146,7 +163,7 @@ func (c *check) describeRise(f *finding, p *pool, r rise) {
 		return lag > -recentTime && lag < deploymentWindow
 	}); i >= 0 {
 		f.note("began", "%s, with the deployment of %s", c.ago(r.began), s.Deployments[i].TaskDefinition.Short())
-		if s.Controller == model.ControllerECS && f.Resource.Kind == model.KindService {
+		if s.Controller == model.ControllerECS {
 			f.Fix, f.Remedy = f.Fix+" Roll back if the deployment is to blame.", model.RollbackRemedy{Service: s.ID}
 		}
 	} else {

@@ -39,7 +39,7 @@ func checkOwnTargets(c *check, p *pool) {
 		f.Summary = fmt.Sprintf("All targets in %s fail the health check, so the balancer fails open and sends to them anyway.", group.Label())
 	}
 	if passing == 0 {
-		f.Severity = model.SeverityError
+		f.Severity, f.loss = model.SeverityError, everyRequest
 	}
 	f.note("check", "%s", describeCheck(group))
 	if len(failures.checks) > 0 {

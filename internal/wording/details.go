@@ -3,13 +3,13 @@ package wording
 import (
 	"cmp"
 	"regexp"
+	"strings"
 
 	"github.com/ecsmap/ecsmap/model"
 )
 
 // The API puts entities in parentheses and the console does not, so no pattern relies on them.
 var (
-	groupPattern      = regexp.MustCompile(`(?i)target-group ([^\s)]+)`)
 	deploymentPattern = regexp.MustCompile(`(?i)deployment (ecs-svc/[^\s)]+)`)
 	instancePattern   = regexp.MustCompile(`(?i)container-instance ([^\s)]+)`)
 	rolePattern       = regexp.MustCompile(`(?i)assume (?:the )?role ['‘"]?(arn:[^\s'’")]+)`)
@@ -22,7 +22,13 @@ var (
 )
 
 // Group returns the target group that the sentence names, by ARN or by name.
-func (r Reading) Group() model.ID { return model.ID(capture(groupPattern, r.Text)) }
+func (r Reading) Group() model.ID {
+	_, rest, _ := strings.Cut(r.Text, "target-group ")
+	if end := strings.IndexAny(rest, " )"); end >= 0 {
+		rest = rest[:end]
+	}
+	return model.ID(strings.TrimSuffix(rest, "."))
+}
 
 // Deployment returns the id of the deployment that the sentence names.
 func (r Reading) Deployment() string { return capture(deploymentPattern, r.Text) }
