@@ -34,7 +34,7 @@ func (f Fix) plan(ctx context.Context, p *planner) error {
 	}
 	switch remedy := f.Remedy.(type) {
 	case model.RegisterRemedy:
-		return Register{Selection: selection(remedy.Group, remedy.Targets), TasksOnly: f.Place.Service != ""}.plan(ctx, p)
+		return Register{Selection: selection(remedy.Group, remedy.Targets), TasksOnly: f.Place.Service != "" && len(f.Place.Tasks) > 0}.plan(ctx, p)
 	case model.DeregisterRemedy:
 		return Deregister{selection(remedy.Group, remedy.Targets)}.plan(ctx, p)
 	case model.ScaleRemedy:
@@ -146,7 +146,11 @@ func (f Fix) allow(ctx context.Context, p *planner, remedy model.PermissionRemed
 	if err != nil {
 		return err
 	}
-	p.title("fix", "Allow %s on %s", step.rule(), group.Label())
+	rule := step.rule()
+	if peer, err := p.securityGroup(ctx, remedy.Permission.Group); err == nil {
+		rule = strings.Replace(rule, string(peer.ID), peer.Label(), 1)
+	}
+	p.title("fix", "Allow %s in security group %s", rule, group.Label())
 	if step.in(group) {
 		p.say(LabelNote, "%s already has this rule", group.Label())
 		return nil

@@ -86,6 +86,8 @@ func TestFix(t *testing.T) {
 		s.do(fixOn(service, model.RegisterRemedy{Group: group, Targets: task}))
 		s.do(fixOn(service, model.DeregisterRemedy{Group: group, Targets: stale}))
 		equal(s, "targets", []int{len(service.Group().Targets()), service.Group().Healthy()}, []int{2, 2})
-		s.refuses(fixOn(service, model.RegisterRemedy{Group: group, Targets: stale}), "no running task has this address")
+		outdated := fixOn(service, model.RegisterRemedy{Group: group, Targets: stale})
+		outdated.Place.Tasks = []model.ID{someTask}
+		s.refuses(outdated, "no running task has this address")
 	})
 }

@@ -50,6 +50,7 @@ type advice struct {
 
 var adviceKeys = keys.Table[*advice]{
 	{Keys: "c", Help: "copy the command or the code", Hint: "copy", Rank: 9, When: func(a *advice) bool { return a.copyable != "" }, Do: (*advice).copy},
+	{Keys: "a", Help: "actions on the row, such as a rollback", Hint: "actions", Rank: 8, Dangerous: true, When: (*advice).canAct, Do: (*advice).act},
 }
 
 func openAdvice(host screen.Host, finding *model.Finding) {
@@ -62,6 +63,9 @@ func openAdvice(host screen.Host, finding *model.Finding) {
 			}
 		}
 		last := prompt("esc", "close")
+		if a.canAct() {
+			last = prompts(prompt("a", "roll back, redeploy and other actions"), last)
+		}
 		if a.copyable != "" {
 			last = prompts(prompt("c", "copy"), last)
 		}
@@ -71,6 +75,16 @@ func openAdvice(host screen.Host, finding *model.Finding) {
 }
 
 func (a *advice) Keys() keys.Map { return append(adviceKeys.Bind(a), a.Page.Keys()...) }
+
+func (a *advice) canAct() bool {
+	selection := a.host.Selection()
+	return selection.Service != nil && !selection.Account.ReadOnly()
+}
+
+func (a *advice) act() tea.Cmd {
+	a.host.Close(a)
+	return openMenu(a.host)
+}
 
 func (a *advice) copy() tea.Cmd {
 	a.host.Toast(text.Good, "Copied")

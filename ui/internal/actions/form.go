@@ -107,7 +107,7 @@ func (f *form) Update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-// edit lets the first thing typed replace a proposed value, as if that were selected.
+// edit lets the first thing typed replace a proposed value, which is drawn as selected until then.
 func (f *form) edit(msg tea.Msg, inserts bool) {
 	input := f.current()
 	if input.field == nil {
@@ -162,7 +162,11 @@ func (f *form) line(input *input, column, width int) text.Line {
 	if len(input.note) > 0 {
 		room = max(room/2, room-input.note.Width()-1)
 	}
-	return text.Spread(line.Append(input.field.View(room, focused)), input.note.Truncate(width-line.Width()-room), width)
+	value := input.field.View(room, focused)
+	if focused && !f.edited[input] && input.value() != "" {
+		value = text.New(text.Reverse, input.value()).Truncate(room)
+	}
+	return text.Spread(line.Append(value), input.note.Truncate(width-line.Width()-room), width)
 }
 
 func problemLines(problem string, width int) []text.Line {

@@ -43,7 +43,7 @@ func (s scope) askTargets(group *model.TargetGroup, service *model.Service) tea.
 	var tasks checklist
 	others := textInput("targets", "", "IPs, ip:port, instance ids, task or service ARNs, or a list")
 	others.list = true
-	about := text.Newf(text.Dim, "Type %s, port %d.", group.Type, group.Port)
+	about := text.Newf(text.Dim, "It takes %s targets, by default on port %d.", group.Type, group.Port)
 	f := s.ask("Register targets in "+group.Name, about, []*input{others}, func() (action.Request, error) {
 		selection := action.Selection{Group: group.ID, Service: refOf(service), Addresses: tasks.ticked(), Pasted: []string{others.value()}}
 		if len(selection.Addresses) == 0 && others.value() == "" {
