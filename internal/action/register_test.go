@@ -59,6 +59,11 @@ func TestRegister(t *testing.T) {
 		equal(s, "phrase", s.do(Undo{}).Phrase, "web")
 		equal(s, "groups", service.State().Groups, []string{service.Group().ARN()})
 	})
+	scenario(t, "attaching another application's group is warned of", func(s *stage) {
+		s.web(sim.ServiceSpec{})
+		s.cloud.AddService(sim.ServiceSpec{Name: "api"})
+		s.plan(Attach{Service: web, Group: "api"}, "warning: api already has 2 targets")
+	})
 	scenario(t, "a target that can get no traffic is not waited for", func(s *stage) {
 		task := s.web(sim.ServiceSpec{}).State().Tasks[0]
 		s.cloud.AddGroup(sim.GroupSpec{Name: "idle"})
