@@ -47,7 +47,7 @@ func scoreWords(words []string, candidate string) (total int, found bool) {
 
 func scoreOne(word, candidate string) (best int, found bool) {
 	for field := range strings.FieldsSeq(candidate) {
-		score := 0
+		var score int
 		switch {
 		case field == word:
 			return scoreWord, true
