@@ -44,9 +44,9 @@ func (c *Client) setHealthCheck(ctx context.Context, op model.SetHealthCheck) er
 	if op.To.Path != op.From.Path {
 		input.HealthCheckPath = &op.To.Path
 	}
-	switch {
-	case op.To.Port == op.From.Port:
-	case op.To.Port == 0:
+	switch op.To.Port {
+	case op.From.Port:
+	case 0:
 		input.HealthCheckPort = new("traffic-port")
 	default:
 		input.HealthCheckPort = new(strconv.Itoa(op.To.Port))

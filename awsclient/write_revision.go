@@ -47,7 +47,7 @@ func registrationOf(d *types.TaskDefinition, tags []types.Tag) *ecs.RegisterTask
 		EnableFaultInjection:          d.EnableFaultInjection,
 		EphemeralStorage:              d.EphemeralStorage,
 		ExecutionRoleArn:              d.ExecutionRoleArn,
-		InferenceAccelerators:         d.InferenceAccelerators,
+		InferenceAccelerators:         d.InferenceAccelerators, //nolint:staticcheck // an old revision may have them
 		IpcMode:                       d.IpcMode,
 		Memory:                        d.Memory,
 		NetworkMode:                   d.NetworkMode,

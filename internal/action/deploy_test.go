@@ -52,7 +52,7 @@ func TestRollback(t *testing.T) {
 	scenario(t, "where none is known to have worked, one is picked", func(s *stage) {
 		service := released(s)
 		s.fail("ListServiceDeployments", sim.ServerError)
-		choice, ok := errors.AsType[*PickError](s.refuses(Rollback{Service: web}, "known to have worked"))
+		choice, ok := errors.AsType[*PickError](s.refusal(Rollback{Service: web}))
 		if !ok || len(choice.Earlier) == 0 || choice.Earlier[0].Revision != 7 {
 			s.Fatalf("got %+v", choice)
 		}

@@ -146,6 +146,7 @@ func TestUndo(t *testing.T) {
 		s.refuses(Undo{s.lastEntry().Undoes}, "already been undone")
 		s.do(Undo{s.lastEntry().ID})
 		equal(s, "count", service.State().Desired, 5)
+		s.plan(Undo{}, "5 → 2")
 	})
 	scenario(t, "it refuses when someone else changed the value", func(s *stage) {
 		service := s.web(sim.ServiceSpec{})

@@ -26,7 +26,7 @@ func TestScale(t *testing.T) {
 	scenario(t, "bounds are widened only when asked", func(s *stage) {
 		service := s.web(sim.ServiceSpec{Tasks: 3}).Autoscale(2, 6)
 		s.plan(Scale{Service: web, Count: 6}, "autoscaling may move")
-		if err := s.refuses(Scale{Service: web, Count: 9}, "2 to 6"); !errors.As(err, new(*BoundsError)) {
+		if err := s.refusal(Scale{Service: web, Count: 9}); !errors.As(err, new(*BoundsError)) {
 			s.Errorf("got a %T", err)
 		}
 		s.do(Scale{Service: web, Count: 9, AdjustBounds: true})

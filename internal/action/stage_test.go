@@ -78,14 +78,18 @@ func (s *stage) do(request Request, says ...string) *Plan {
 	return plan
 }
 
-func (s *stage) refuses(request Request, says ...string) error {
+func (s *stage) refuses(request Request, says ...string) {
+	s.Helper()
+	s.contains(s.refusal(request).Error(), says...)
+}
+
+func (s *stage) refusal(request Request) error {
 	s.Helper()
 	writes := len(s.cloud.Calls())
 	plan, err := s.engine.Plan(s.Context(), request)
 	if err == nil {
 		s.Fatalf("planned %v, want a refusal", plan.Changes)
 	}
-	s.contains(err.Error(), says...)
 	equal(s, "writes", len(s.cloud.Calls()), writes)
 	return err
 }

@@ -64,7 +64,7 @@ func (r *run) look(ctx context.Context, sightings []sighting) error {
 		case err == nil:
 			sightings[i], r.moved[i] = seen, !seen.unmoved
 		case ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // the watch says why it ended, in its own words
 		case kind == awsclient.KindDenied, kind == awsclient.KindCredentials, kind == awsclient.KindNotFound:
 			return fmt.Errorf("the effect cannot be watched: %w", err)
 		default:

@@ -93,8 +93,7 @@ func (e *Entry) absorb(line record) bool {
 
 // markUndone goes from newest to oldest, so that an undo which was itself undone does not count.
 func markUndone(entries []Entry, positions map[string]int) {
-	for i := len(entries) - 1; i >= 0; i-- {
-		undo := entries[i]
+	for _, undo := range slices.Backward(entries) {
 		if position, ok := positions[undo.Undoes]; ok && undo.UndoneBy == "" && undo.Outcome() == Applied {
 			entries[position].UndoneBy = undo.ID
 		}

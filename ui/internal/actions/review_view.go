@@ -92,7 +92,7 @@ func planLines(plan *action.Plan, width int) []text.Line {
 			value = value.In(text.Dim)
 		}
 		label := row.Label
-		if label == previous && label == action.LabelDifference {
+		if label == action.LabelDifference && previous == action.LabelDifference {
 			label = ""
 		}
 		lines, previous = append(lines, text.Labelled(string(label), labelColumn, value, width)...), row.Label
