@@ -139,9 +139,10 @@ func (d drift) report(rule model.RuleID, of model.Resource, format string, args 
 	}
 	f := d.fault(of, "", format, args...)
 	f.key = string(of.Kind) + " " + string(of.ID)
-	if of.Kind == model.KindTargetGroup {
+	switch of.Kind {
+	case model.KindTargetGroup:
 		f.Place.Group = of.ID
-	} else if of.Kind == model.KindBalancer {
+	case model.KindBalancer:
 		f.Place.Balancer = of.ID
 	}
 	return f

@@ -65,6 +65,6 @@ func (c *check) reportRespelledRoute(change declared.Change, rule *model.Rule) {
 	}
 	f.Snippet = c.edit(of, code{hcl: block(name, assign(
 		setting{attribute: "type", value: literal("forward")},
-		setting{attribute: "target_group_arn", value: c.reference(c.groupResource(rule.Action.Forwards[0].Group).Meta, "arn")},
+		setting{attribute: "target_group_arn", value: c.referenceFrom(of.Meta, c.groupResource(rule.Action.Forwards[0].Group).Meta, "arn")},
 	).hcl)})
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"unicode"
 
@@ -15,13 +14,13 @@ import (
 // survive checks that an input makes neither reading nor diagnosing panic, and gets no control character through.
 func survive(t *testing.T, data []byte) {
 	inputs, err := Load([]string{"-"}, bytes.NewReader(data), nil)
-	shown := fmt.Sprint(err)
+	shown := fmt.Append(nil, err)
 	for _, input := range inputs {
 		for _, finding := range judge(input).Findings {
-			shown += fmt.Sprint(finding.Summary, finding.Evidence, finding.Fix, finding.Resource.Meta)
+			shown = fmt.Append(shown, finding.Summary, finding.Evidence, finding.Fix, finding.Resource.Meta)
 		}
 	}
-	if strings.ContainsFunc(shown, unicode.IsControl) {
+	if bytes.ContainsFunc(shown, unicode.IsControl) {
 		t.Errorf("a control character shows: %q", shown)
 	}
 }

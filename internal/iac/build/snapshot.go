@@ -76,10 +76,6 @@ func (b *builder) register(resources []Resource) {
 	}
 }
 
-func (b *builder) terraform() bool {
-	return b.Source.Kind == model.SourceTerraformPlan || b.Source.Kind == model.SourceTerraformState
-}
-
 // id turns a property of r into the id of a resource of some type.
 func (b *builder) id(r *Resource, of Type, node *tree.Node) model.ID {
 	if node == nil {

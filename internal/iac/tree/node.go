@@ -4,6 +4,7 @@ package tree
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,13 +90,7 @@ func (n *Node) Members() iter.Seq2[string, *Node] {
 }
 
 // Index copies a map for quick look-up.
-func (n *Node) Index() map[string]*Node {
-	index := map[string]*Node{}
-	for key, value := range n.Members() {
-		index[key] = value
-	}
-	return index
-}
+func (n *Node) Index() map[string]*Node { return maps.Collect(n.Members()) }
 
 // At returns an item of a list.
 func (n *Node) At(i int) *Node {
