@@ -75,8 +75,8 @@ func checkTargetType(c *check, p *pool) {
 			continue
 		}
 		mode := definition.NetworkMode
-		if binding.Workload().Network != nil && !c.Source.Declared() {
-			mode = model.NetworkAWSVPC // ECS takes network settings for no other mode
+		if !c.Source.Declared() && c.ownsInterfaces(binding) {
+			mode = model.NetworkAWSVPC
 		}
 		if group.Type == "" || mode == "" {
 			c.unresolved("target type or network mode")
@@ -97,6 +97,15 @@ func checkTargetType(c *check, p *pool) {
 		f.fix("Create the group again with target type %s, and point the service and its rules at it.", fitting)
 		f.Snippet = c.snippet(f.Resource, setting{"target_type", "TargetType", literal(string(fitting))})
 	}
+}
+
+// ownsInterfaces reports whether a live workload shows itself to be awsvpc, whatever its definition leaves out.
+func (d *diagnosis) ownsInterfaces(binding topology.Binding) bool {
+	workload := binding.Workload()
+	return workload.Network != nil || workload.Launch == model.LaunchFargate ||
+		slices.ContainsFunc(d.Tasks.Get(binding.Service.ID).Value, func(task *model.Task) bool {
+			return task.TaskDefinition == workload.TaskDefinition && task.IPv4 != ""
+		})
 }
 
 func checkMappings(c *check, s *service) {

@@ -105,7 +105,7 @@ func (c *check) checkCrossZone(p *pool, balancer *model.Balancer) {
 		return
 	}
 	// It is rare to turn cross-zone off on an application balancer, and a small service always leaves a zone bare.
-	application := balancer.Type == model.ApplicationBalancer
+	application := balancer.Type != model.NetworkBalancer
 	if application && !c.GroupAttributes.Get(p.id).Known() && (total < len(zones) || p.service != nil && p.service.rollingOut()) {
 		return
 	}

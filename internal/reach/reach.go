@@ -124,7 +124,7 @@ func New(x *topology.Index) *Network {
 	n.allTables, n.allEndpoints = complete(x.RouteTables), complete(x.Endpoints)
 	for _, table := range x.RouteTables.Values() {
 		for _, subnet := range table.Subnets {
-			n.tables[subnet] = table
+			n.tables[subnet], n.allTables = table, n.allTables && subnet.Resolved()
 		}
 		if table.Main {
 			n.tables[table.VPC] = table
