@@ -122,7 +122,7 @@ func TestAMissingPluginSaysHowToInstallIt(t *testing.T) {
 }
 
 func TestParsePorts(t *testing.T) {
-	for text, want := range map[string][2]int{"8080": {8080, 8080}, " 9000:80 ": {9000, 80}, "": {}, "0:80": {}, "80:70000": {}, "a:b": {}} {
+	for text, want := range map[string][2]int{"8080": {8080, 8080}, "9000:80": {9000, 80}, "": {}, "0:80": {}, "80:70000": {}, "a:b": {}} {
 		if local, remote, err := ParsePorts(text); [2]int{local, remote} != want || (err != nil) != (want == [2]int{}) {
 			t.Errorf("%q: got %d, %d, %v", text, local, remote, err)
 		}

@@ -14,6 +14,7 @@ type Tunnel struct {
 	Lines <-chan string
 
 	process *os.Process
+	ended   chan struct{}
 	err     error
 }
 
@@ -28,8 +29,9 @@ func StartTunnel(process *exec.Cmd) (*Tunnel, error) {
 		return nil, err
 	}
 	lines := make(chan string, 64)
-	tunnel := &Tunnel{Lines: lines, process: process.Process}
+	tunnel := &Tunnel{Lines: lines, process: process.Process, ended: make(chan struct{})}
 	go func() {
+		defer close(tunnel.ended)
 		defer close(lines)
 		for scanner := bufio.NewScanner(output); scanner.Scan(); {
 			select {
@@ -45,13 +47,18 @@ func StartTunnel(process *exec.Cmd) (*Tunnel, error) {
 // Err says how the plugin ended, once Lines is closed.
 func (t *Tunnel) Err() error { return t.err }
 
-// Stop asks the plugin to end its session, and kills it if it will not. It does not wait.
+// Stop asks the plugin to end its session, and kills it if it will not.
+// It waits for that, so that no plugin outlives ecsmap.
 func (t *Tunnel) Stop() {
 	if t.process.Signal(os.Interrupt) != nil { // Windows has no such signal
 		_ = t.process.Kill()
 		return
 	}
-	time.AfterFunc(graceToExit, func() { _ = t.process.Kill() })
+	select {
+	case <-t.ended:
+	case <-time.After(graceToExit):
+		_ = t.process.Kill()
+	}
 }
 
 // Tokens and signed addresses are the only long words that the plugin could print.

@@ -82,8 +82,8 @@ func inline(value reflect.Value) string {
 		return fmt.Sprint(value.Interface())
 	}
 	var parts []string
-	for i := range value.NumField() {
-		if field := value.Field(i); !field.IsZero() {
+	for _, field := range value.Fields() {
+		if !field.IsZero() {
 			parts = append(parts, inline(field))
 		}
 	}

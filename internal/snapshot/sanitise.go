@@ -43,8 +43,7 @@ func isHole(value reflect.Value) bool {
 }
 
 func sanitiseStruct(value reflect.Value) error {
-	for i := range value.NumField() {
-		field := value.Field(i)
+	for _, field := range value.Fields() {
 		if !field.CanSet() {
 			continue
 		}

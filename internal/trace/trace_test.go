@@ -32,10 +32,9 @@ func newSite() *site {
 	return s
 }
 
-func (s *site) addBalancer(name string, kind model.BalancerType) *model.Balancer {
+func (s *site) addBalancer(name string, kind model.BalancerType) {
 	balancer := &model.Balancer{Meta: model.Meta{ID: model.ID(name), Name: name}, Type: kind, DNSName: name + "-1.eu-west-1.elb.amazonaws.com"}
 	s.Balancers.Put(balancer.ID, balancer, noon)
-	return balancer
 }
 
 func (s *site) listen(balancer model.ID, protocol model.Protocol, port int) *model.Listener {

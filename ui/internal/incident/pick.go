@@ -43,6 +43,13 @@ func (s scope) columns(now time.Time) []text.Line {
 	return columns
 }
 
+func liveThenLatest(a, b *model.Task) int {
+	if a.StoppedAt.IsZero() || b.StoppedAt.IsZero() {
+		return a.StoppedAt.Compare(b.StoppedAt)
+	}
+	return b.StoppedAt.Compare(a.StoppedAt)
+}
+
 func (s *logScreen) pickSource() {
 	row := current(s.row)
 	tasks := []*model.Task{row.Task}
@@ -50,7 +57,7 @@ func (s *logScreen) pickSource() {
 	if row.Service != nil {
 		tasks, scopes = tasksOf(row), []scope{{}}
 	}
-	for _, task := range tasks {
+	for _, task := range slices.SortedStableFunc(slices.Values(tasks), liveThenLatest) {
 		parts = append(parts, scope{task: task})
 		if len(task.Containers) < 2 {
 			continue
