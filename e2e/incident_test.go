@@ -2,9 +2,12 @@ package e2e
 
 import (
 	"encoding/base64"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ecsmap/ecsmap/internal/sim"
 	"github.com/ecsmap/ecsmap/internal/sim/simtest"
@@ -35,6 +38,63 @@ func waitForClipboard(t *testing.T, r *termtest.Run, text string) {
 	}
 }
 
+func TestFromACrashLoopToARollbackAndASnapshot(t *testing.T) {
+	t.Parallel()
+	r := termtest.Start(t, termtest.Options{Args: []string{"--demo", "payments"}, Width: 100, Height: 36})
+	r.Wait("crash-loop on payments", "last lines of payments", sim.DemoPanic)
+
+	r.Press("L")
+	r.Wait("Logs · payments", "INFO request")
+	r.Press("/")
+	r.Type("panic")
+	r.Press("enter")
+	r.Wait("paused", sim.DemoPanic)
+	leave(r, "Logs ·")
+
+	r.Press("T")
+	r.Wait("payments:42 stopped: Essential container", "deployment of payments:42 began, after payments:41")
+	r.Press("D")
+	r.Wait("payments:41 → payments:42", "payments:3.9.0", "LEDGER_MODE  changed (value hidden)")
+	leave(r, "Revisions ·")
+	leave(r, "Timeline ·")
+
+	r.Press("a")
+	r.Wait("Roll back")
+	r.Type("roll back")
+	r.WaitGone("Redeploy")
+	r.Press("enter")
+	r.Wait("payments:41", "y apply")
+	r.AwaitQuiet(600 * time.Millisecond)
+	r.Press("y")
+	r.Wait("enter close")
+	r.Press("enter")
+	r.WaitGone("enter close")
+	r.Press("r", "T")
+	r.Wait("◆ ecsmap", "deployment of payments:41 began, after payments:42")
+	leave(r, "Timeline ·")
+
+	r.Press("S")
+	r.Wait("Save a snapshot")
+	r.Press("ctrl+u")
+	r.Type("incident.json")
+	r.Press("enter")
+	r.Wait("Saved incident.json")
+	saved, err := os.ReadFile(filepath.Join(r.Home, "incident.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, secret := range []string{sim.Secret, "double-entry"} {
+		if strings.Contains(string(saved)+r.Output(), secret) {
+			t.Errorf("the environment value %q was shown or saved", secret)
+		}
+	}
+
+	offline := termtest.Start(t, termtest.Options{Args: []string{"--from", "incident.json", "payments"}, Home: r.Home, Width: 100, Height: 36})
+	offline.Wait("shop › payments")
+	offline.Press("T")
+	offline.Wait("payments:42 stopped: Essential container", "deployment of payments:41 began, after payments:42")
+}
+
 func TestTraceMapAndHandOver(t *testing.T) {
 	t.Parallel()
 	r := termtest.Start(t, termtest.Options{Args: []string{"--demo", "https://shop.example.com/checkout"}})
@@ -63,7 +123,7 @@ func TestLogsFollowPauseAndSearch(t *testing.T) {
 	r := termtest.Start(t, termtest.Options{Args: []string{"web"}, Env: simtest.Serve(t, cloud).Env()})
 	r.Wait("shop › web", "checked 1/1")
 	r.Press("L")
-	r.Wait("Logs · web", "following", " lines")
+	r.Wait("Logs · web", "following", "/health")
 
 	web.Log(`{"level":"error","msg":"needle \u001b]0;owned\u0007found","order":7}`, "\x1b[2J\x1b]0;owned\x07plain")
 	r.Wait("ERROR needle", "order=7", "plain")
