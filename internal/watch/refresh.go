@@ -20,8 +20,8 @@ const (
 	focusAge, focusSettingsAge     = 3 * time.Second, 20 * time.Second
 	focusMetricsAge, metricsAge    = time.Minute, 5 * time.Minute
 	retryFailedAge, retryDeniedAge = 15 * time.Second, 5 * time.Minute
-	// visibleWeight is how much sooner what is on screen is refreshed when the budget is short.
-	visibleWeight = 4
+	// visibleSpeedup is how many times more often what is on screen is refreshed.
+	visibleSpeedup = 3
 )
 
 // newBudgets sets the calls a second that each lane may make once loaded. The account's ELB limit
@@ -145,8 +145,8 @@ func (e *engine) overdue() []demand {
 		traffic := model.Need{Part: model.PartTraffic, ID: subject}
 		consider(traffic, e.unlessDenied(traffic, metricsAge), 1)
 		for _, need := range e.needsOf(subject) {
-			if lateness[need] > 0 {
-				consider(need, e.maxAge(need), visibleWeight)
+			if e.swept {
+				consider(need, e.maxAge(need)/visibleSpeedup, 1)
 			}
 		}
 	}
