@@ -140,6 +140,8 @@ func routeTableOf(table types.RouteTable) *model.RouteTable {
 		converted.Main = converted.Main || aws.ToBool(association.Main)
 		if association.SubnetId != nil {
 			converted.Subnets = append(converted.Subnets, idOf(association.SubnetId))
+		} else if !aws.ToBool(association.Main) && association.GatewayId == nil && association.PublicIpv4Pool == nil {
+			converted.Subnets = append(converted.Subnets, model.UnresolvedID("an association that names no subnet"))
 		}
 	}
 	return converted

@@ -131,17 +131,17 @@ func (c *Client) ListenerCertificates(ctx context.Context, listener model.ID) ([
 
 // BalancerAttributes reads a balancer's attributes.
 func (c *Client) BalancerAttributes(ctx context.Context, balancer model.ID) (model.BalancerAttributes, error) {
-	// An application balancer always balances across zones, and may not list the attribute.
-	attributes := model.BalancerAttributes{CrossZone: strings.Contains(string(balancer), ":loadbalancer/app/")}
 	output, err := call(ctx, c, opDescribeLoadBalancerAttributes, c.elb().DescribeLoadBalancerAttributes,
 		&elb.DescribeLoadBalancerAttributesInput{LoadBalancerArn: new(string(balancer))})
 	if err != nil {
-		return attributes, err
+		return model.BalancerAttributes{}, err
 	}
+	// Cross-zone balancing counts as off only where AWS says so, since that is what raises a finding.
+	attributes := model.BalancerAttributes{CrossZone: true}
 	for _, attribute := range output.Attributes {
 		switch aws.ToString(attribute.Key) {
 		case "load_balancing.cross_zone.enabled":
-			attributes.CrossZone = text(attribute.Value) == "true"
+			attributes.CrossZone = text(attribute.Value) != "false"
 		case "idle_timeout.timeout_seconds":
 			attributes.IdleTimeoutSeconds = numeral(attribute.Value)
 		}

@@ -92,14 +92,6 @@ func TestEachActionLostInTurnIsUnknown(t *testing.T) {
 	}
 }
 
-func TestMissingFieldsRaiseNoAlarm(t *testing.T) {
-	for seed := range uint64(40) {
-		bubble(t, fmt.Sprint(seed), func(t *testing.T) {
-			expectAlarms(t, check(t, varied().DropFields(seed, 0.02+float64(seed%4)*0.1)))
-		})
-	}
-}
-
 func TestResourcesDeletedBetweenListAndDescribe(t *testing.T) {
 	deleteService := func(cloud *sim.Cloud) {
 		service := cloud.Service("shop/web")

@@ -1,6 +1,7 @@
 package watch_test
 
 import (
+	"net/http"
 	"slices"
 	"testing"
 	"time"
@@ -24,7 +25,12 @@ func rules(index *topology.Index, now time.Time) *model.Report {
 
 func start(tb testing.TB, cloud *sim.Cloud, options watch.Options) *watch.Watcher {
 	tb.Helper()
-	client, err := awsclient.New(tb.Context(), awsclient.Options{Offline: cloud.HTTPClient()})
+	return startThrough(tb, cloud.HTTPClient(), options)
+}
+
+func startThrough(tb testing.TB, transport *http.Client, options watch.Options) *watch.Watcher {
+	tb.Helper()
+	client, err := awsclient.New(tb.Context(), awsclient.Options{Offline: transport})
 	if err != nil {
 		tb.Fatal(err)
 	}
