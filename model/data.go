@@ -56,11 +56,6 @@ type Data[T any] struct {
 	Value T `json:"value,omitzero"`
 }
 
-// Have wraps a value that was read at the given time.
-func Have[T any](value T, at time.Time) Data[T] {
-	return Data[T]{Status: Status{State: Loaded, At: at}, Value: value}
-}
-
 // Get returns the value, and whether it is loaded.
 func (d Data[T]) Get() (T, bool) { return d.Value, d.State == Loaded }
 
@@ -87,7 +82,9 @@ func (t Table[T]) Get(id ID) Data[T] {
 }
 
 // Put stores a loaded value. It is for building a snapshot, before it is published.
-func (t *Table[T]) Put(id ID, value T, at time.Time) { t.Set(id, Have(value, at)) }
+func (t *Table[T]) Put(id ID, value T, at time.Time) {
+	t.Set(id, Data[T]{Status: Status{State: Loaded, At: at}, Value: value})
+}
 
 // Set stores a value or the reason for its lack, before the snapshot is published.
 func (t *Table[T]) Set(id ID, data Data[T]) {

@@ -86,15 +86,6 @@ func (v Verdict) Blocked() *Step {
 	return nil
 }
 
-// Missing lists the reads that the verdict lacks.
-func (v Verdict) Missing() []model.Need {
-	var missing []model.Need
-	for _, step := range v {
-		missing = append(missing, step.Missing...)
-	}
-	return missing
-}
-
 func (v Verdict) then(step Step) Verdict {
 	if step.Answer == Yes {
 		return v

@@ -11,7 +11,6 @@ import (
 // The API puts entities in parentheses and the console does not, so no pattern relies on them.
 var (
 	deploymentPattern = regexp.MustCompile(`(?i)deployment (ecs-svc/[^\s)]+)`)
-	instancePattern   = regexp.MustCompile(`(?i)container-instance ([^\s)]+)`)
 	rolePattern       = regexp.MustCompile(`(?i)assume (?:the )?role ['‘"]?(arn:[^\s'’")]+)`)
 	principalPattern  = regexp.MustCompile(`(?i)user: (\S+) is not authorized`)
 	actionPattern     = regexp.MustCompile(`(?i)to perform: ([\w-]+:\w+)`)
@@ -32,9 +31,6 @@ func (r Reading) Group() model.ID {
 
 // Deployment returns the id of the deployment that the sentence names.
 func (r Reading) Deployment() string { return capture(deploymentPattern, r.Text) }
-
-// Host returns the container instance that came closest to fitting a task.
-func (r Reading) Host() string { return capture(instancePattern, r.Text) }
 
 // Role returns the role that ECS could not assume.
 func (r Reading) Role() model.ID { return model.ID(capture(rolePattern, r.Text)) }
