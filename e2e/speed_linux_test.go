@@ -31,14 +31,13 @@ var (
 	hugeAccount = sim.FleetOptions{Services: 2000, TasksEach: 10, Clusters: 60}
 )
 
-// serveFleet serves an account in which one service has just lost its way in. The clock is then
-// stopped, so that each run sees the same state.
+// serveFleet serves an account in which one service has just lost its way in.
 func serveFleet(b *testing.B, size sim.FleetOptions) *simtest.Server {
 	termtest.Binary(b)
 	cloud := sim.Fleet(size)
 	cloud.Service(brokenCluster + "/" + brokenService).BlockIngress()
 	cloud.Advance(5 * time.Minute)
-	return simtest.Serve(b, cloud.Freeze().SetLatency(roundTrip))
+	return simtest.Serve(b, cloud.SetLatency(roundTrip))
 }
 
 // mean runs a measurement against full token buckets on each iteration, and averages it.
