@@ -28,11 +28,20 @@ func TestOpensOnTheWorstProblemAsItArrives(t *testing.T) {
 	r.publish(troubled()).at("shop › web").shows("✖ web 2/2 sg-ingress-blocks", "fix Mend web.", "shop-lb:80 ─▶ /web/* ─▶ web ─✖─▶ 2 tasks :8080", "10.0.0.3:8080")
 }
 
-func TestAProvenCauseComesBeforeAnInferredOne(t *testing.T) {
+func TestProblemsOfOneSeverityKeepTheOrderOfTheReport(t *testing.T) {
 	account := shop()
-	account.Find("shop/api", "errors-with-healthy-targets", model.SeverityError).Inferred = true
-	account.Find("shop/web", "sg-ingress-blocks", model.SeverityError)
-	newRig(t).publish(account).at("shop › web").press("n").shows("(inferred)")
+	account.Find("shop/web", "health-check-refused", model.SeverityError).Inferred = true
+	account.Find("shop/api", "crash-loop", model.SeverityError)
+	newRig(t).publish(account).at("shop › web").shows("(inferred)").press("n").at("shop › api")
+}
+
+func TestAQueryThatLandsEarlyStillGetsTheWorstFirst(t *testing.T) {
+	r := newRig(t)
+	r.explorer.Jump("mail")
+	r.publish(shop(), loading).at("batch › mail").publish(troubled()).at("batch › mail")
+	if r.explorer.rows[0].Name != "shop" {
+		t.Errorf("the worst is not first:\n%s", r.screen())
+	}
 }
 
 func TestNeverTakesTheCursorFromTheUser(t *testing.T) {

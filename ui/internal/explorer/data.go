@@ -51,7 +51,7 @@ func (e *Explorer) Prime() {
 	}
 	e.forest, e.rows = tree.Loading(sources), nil
 	e.list.SetLen(0)
-	e.loaded, e.moved, e.marks, e.chosen, e.outdated = false, false, nil, "", true
+	e.loaded, e.moved, e.held, e.marks, e.chosen, e.outdated = false, false, false, nil, "", true
 }
 
 func (e *Explorer) adopt(next built) {
@@ -61,7 +61,7 @@ func (e *Explorer) adopt(next built) {
 	loading, was := !e.loaded, e.current()
 	e.forest = next.forest
 	e.loaded = e.loaded || e.forest.Totals.Settled && e.readable()
-	if loading && !e.moved {
+	if loading && !e.held {
 		e.outline.Rank(e.forest)
 	}
 	e.relist(e.pathTo(was))

@@ -27,6 +27,7 @@ type Explorer struct {
 
 	// moved is set by the user's first move. Until then the cursor goes to the worst problem.
 	moved  bool
+	held   bool            // by a key or the mouse. A query moves the cursor, but lets the rows go on being sorted
 	chosen model.FindingID // the cause to lead with, on a row that has several
 	query  string          // waits for its data
 	marks  []mark

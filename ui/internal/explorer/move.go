@@ -13,7 +13,7 @@ import (
 // With no row on screen there is nothing to hold on to, and the worst problem is still to be opened.
 func (e *Explorer) Hold() {
 	if len(e.rows) > 0 {
-		e.moved, e.query = true, ""
+		e.moved, e.held, e.query = true, true, ""
 	}
 }
 

@@ -57,7 +57,6 @@ func diagnosisOf(snapshot *model.Snapshot, diagnosed *model.Report) *Diagnosis {
 	for _, folded := range report.Problems(d.report.Findings) {
 		d.addProblem(folded)
 	}
-	slices.SortStableFunc(d.Problems, worstFirst)
 	for _, problem := range d.Problems {
 		for _, cause := range problem.Findings {
 			d.order[cause] = len(d.order)
@@ -94,18 +93,6 @@ func (d *Diagnosis) addProblem(folded report.Problem) {
 		cause := d.CauseOf(&folded.Symptoms[i])
 		d.symptoms[cause] = append(d.symptoms[cause], &folded.Symptoms[i])
 	}
-}
-
-func worstFirst(a, b *Problem) int {
-	return cmp.Or(cmp.Compare(b.Verdict, a.Verdict), cmp.Compare(doubt(a.Findings[0]), doubt(b.Findings[0])))
-}
-
-// doubt puts what is proven before what is inferred.
-func doubt(finding *model.Finding) int {
-	if finding.Inferred {
-		return 1
-	}
-	return 0
 }
 
 func (d *Diagnosis) findBlindness(snapshot *model.Snapshot) {

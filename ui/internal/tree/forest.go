@@ -84,7 +84,8 @@ func Build(sources []Source) *Forest {
 		}
 		f.count(source.View, diagnosis)
 	}
-	slices.SortStableFunc(f.Problems, worstFirst)
+	// Within one severity, the order is the diagnosis's.
+	slices.SortStableFunc(f.Problems, func(a, b *Problem) int { return cmp.Compare(b.Verdict, a.Verdict) })
 	return f
 }
 

@@ -72,15 +72,16 @@ func (o *Outline) Rank(f *Forest) {
 	var visit func(n *Node)
 	visit = func(n *Node) {
 		for _, child := range n.children {
-			ranked := child.Role == AccountRow || slices.Contains(rankedKinds, child.Kind)
+			ranked := child.Role == AccountRow || child.Role == Resource && slices.Contains(rankedKinds, child.Kind)
 			if ranked && child.Verdict.Faulty() && len(child.Causes) > 0 {
 				o.rank[child.Key] = int(child.Verdict)*len(weights) + weights[child.Diagnosis.ProblemOf(child.Causes[0])]
 				visit(child)
 			}
 		}
 	}
-	visit(f.tops[Services])
-	visit(f.tops[Front])
+	for _, top := range f.tops {
+		visit(top)
+	}
 }
 
 var rankedKinds = []model.ResourceKind{model.KindCluster, model.KindService, model.KindBalancer}
