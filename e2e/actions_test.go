@@ -108,6 +108,32 @@ func TestRegisterFormOffersTasksAndTakesAPaste(t *testing.T) {
 	wantWrites(t, server, 1)
 }
 
+func TestAnActionCoversTheMarkedRowsAndThenDropsTheMarks(t *testing.T) {
+	t.Parallel()
+	server := simtest.Serve(t, sim.New())
+	for _, name := range []string{"api", "mail", "web"} {
+		server.AddService(sim.ServiceSpec{Name: name, Tasks: 1})
+	}
+	r := termtest.Start(t, termtest.Options{Env: server.Env("TERM=xterm-256color"), Home: server.Home})
+	r.Wait("checked 3/3")
+	r.Press("j", "space", "j", "space", "a")
+	r.Wait("Actions on 2 marked rows")
+	r.Press("esc")
+	r.WaitGone("Actions on")
+	r.Wait("2 marked")
+
+	chooseAction(r, "scale")
+	r.Wait("Scale 2 services")
+	r.Type("2")
+	r.Press("enter")
+	r.Wait("shop/api desired count: 1 → 2", "shop/web desired count: 1 → 2", "y apply")
+	r.Press("y")
+	r.Wait("✔ shop/api desired count", "✔ shop/web desired count")
+	wantWrites(t, server, 2)
+	r.Press("enter", "a")
+	r.Wait("Actions on web")
+}
+
 func TestReadOnlyExplorerOnlyShowsThePlan(t *testing.T) {
 	t.Parallel()
 	r, server := actOnWeb(t, "--read-only")

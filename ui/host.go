@@ -22,6 +22,7 @@ func (a *app) Push(s screen.Screen)        { a.stack = append(a.stack, layer{Scr
 func (a *app) Open(s screen.Screen)        { a.stack = append(a.stack, layer{Screen: s, dialog: true}) }
 func (a *app) Guard()                      { a.guardedUntil = time.Now().Add(guardTime) }
 func (a *app) Jump(query string)           { a.explorer.Jump(query) }
+func (a *app) Unmark()                     { a.explorer.Unmark() }
 func (a *app) top() layer                  { return a.stack[len(a.stack)-1] }
 
 func (a *app) Close(s screen.Screen) {

@@ -46,13 +46,14 @@ func undoLast(host screen.Host) tea.Cmd {
 type scope struct {
 	host    screen.Host
 	account *session.Account
+	marked  bool // it acts on the marked rows
 }
 
 // liveScope says why not, where an account cannot be acted on.
 func liveScope(host screen.Host, account *session.Account) (scope, bool) {
 	switch {
 	case account != nil && account.Client != nil:
-		return scope{host, account}, true
+		return scope{host: host, account: account}, true
 	case account == nil || host.Session().Live():
 		host.Toast(text.Warn, "No account is open here, so there is nothing to act on")
 	default:

@@ -20,7 +20,7 @@ func fix(host screen.Host) tea.Cmd {
 		openAdvice(host, selection.Finding)
 		return nil
 	}
-	return scope{host, selection.Account}.fix(selection.Finding)
+	return scope{host: host, account: selection.Account}.fix(selection.Finding)
 }
 
 // fix asks first where the remedy is only a proposal.

@@ -59,7 +59,7 @@ func (h *history) undo() tea.Cmd {
 		h.host.Toast(text.Warn, "That was in "+entry.Account+", "+entry.Region+": switch there to undo it")
 		return nil
 	}
-	return scope{h.host, accounts[i]}.review(action.Undo{ID: entry.ID}, nil)
+	return scope{host: h.host, account: accounts[i]}.review(action.Undo{ID: entry.ID}, nil)
 }
 
 func (h *history) View(width, height int) []text.Line {

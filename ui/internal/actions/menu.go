@@ -36,6 +36,7 @@ func openMenu(host screen.Host) tea.Cmd {
 	if at.account.ReadOnly() {
 		title += " (read-only: plans are only shown)"
 	}
+	at.marked = len(selection.Marked) > 0
 	offers := at.offers(selection, rows)
 	choices := widget.Choices{Row: func(i int) []text.Line {
 		return []text.Line{text.New(text.Plain, offers[i].verb), text.New(text.Dim, offers[i].object)}
@@ -50,19 +51,18 @@ func openMenu(host screen.Host) tea.Cmd {
 // offers lists what can be done, from the row itself outwards.
 func (s scope) offers(selection screen.Selection, rows []screen.Row) []offer {
 	var offers []offer
-	marked := len(selection.Marked) > 0
-	if finding := selection.Finding; !marked && finding != nil && finding.Remedy != nil {
+	if finding := selection.Finding; !s.marked && finding != nil && finding.Remedy != nil {
 		offers = append(offers, offer{"Fix", string(finding.Rule), func() tea.Cmd { return s.fix(finding) }})
 	}
 	offers = append(offers, s.memberOffers(rows)...)
 	row := rows[0]
-	if !marked && row.Kind != model.KindService {
+	if !s.marked && row.Kind != model.KindService {
 		offers = append(offers, s.groupOffers(row)...)
 	}
 	var services []*model.Service
 	var clusters []model.ServiceRef
 	for _, row := range rows {
-		if row.Service != nil && (!marked || row.Kind == model.KindService) && !slices.ContainsFunc(services, func(s *model.Service) bool { return s.ID == row.Service.ID }) {
+		if row.Service != nil && (!s.marked || row.Kind == model.KindService) && !slices.ContainsFunc(services, func(s *model.Service) bool { return s.ID == row.Service.ID }) {
 			services = append(services, row.Service)
 		}
 		if row.Kind == model.KindCluster {
@@ -70,7 +70,7 @@ func (s scope) offers(selection screen.Selection, rows []screen.Row) []offer {
 		}
 	}
 	offers = append(offers, s.serviceOffers(services)...)
-	if !marked && row.Kind == model.KindService {
+	if !s.marked && row.Kind == model.KindService {
 		offers = append(offers, s.groupOffers(row)...)
 	}
 	if len(clusters) > 0 {

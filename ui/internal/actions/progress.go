@@ -49,6 +49,9 @@ func (s scope) start(engine *action.Engine, plan *action.Plan) tea.Cmd {
 	for _, change := range plan.Changes {
 		p.result.Writes = append(p.result.Writes, action.Write{Change: change})
 	}
+	if s.marked {
+		s.host.Unmark()
+	}
 	s.host.Open(p)
 	go func() {
 		defer cancel()

@@ -186,6 +186,9 @@ func (e *Explorer) toggleMark() {
 	e.Move(1)
 }
 
+// Unmark drops every mark.
+func (e *Explorer) Unmark() { e.marks = nil }
+
 func (e *Explorer) marked() []screen.Row {
 	var rows []screen.Row
 	for _, m := range e.marks {

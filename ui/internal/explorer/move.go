@@ -79,7 +79,7 @@ func (e *Explorer) back() {
 	case e.reading:
 		e.reading = false
 	case len(e.marks) > 0:
-		e.marks = nil
+		e.Unmark()
 	case e.outline.Filter != "":
 		e.dropFilter()
 	case e.outline.ProblemsOnly:

@@ -37,6 +37,8 @@ type Host interface {
 	Session() *session.Session
 	// Selection returns what the explorer's cursor is on now.
 	Selection() Selection
+	// Unmark drops the marks, once they have been acted on.
+	Unmark()
 
 	// Push shows a screen in the whole space between header and footer.
 	Push(Screen)
