@@ -142,6 +142,9 @@ func (a *app) standing(forest *tree.Forest) []piece {
 		muted = text.Newf(text.Dim, "%d muted", totals.Muted)
 	}
 	checked := piece{text.Newf(text.Dim, "checked %d/%d", totals.Checked, totals.Total), rankChecked}
+	if totals.Total == 0 && totals.Unknown > 0 {
+		checked.Line = nil // "0/0" would claim that there is nothing to check
+	}
 	if a.explorer.Loading() || !totals.Settled && totals.Checked < totals.Total {
 		checked = piece{text.Newf(text.Accent, "checking %d/%d", totals.Checked, totals.Total), rankLoading}
 	}

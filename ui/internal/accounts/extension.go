@@ -30,7 +30,7 @@ func Extension() screen.Extension {
 	return screen.Extension{
 		Title: "Accounts",
 		Keys: keys.Table[screen.Host]{
-			{Keys: "ctrl+p", Help: "switch profile", Hint: "profile", Rank: 3, Do: live(d.pickProfile)},
+			{Keys: "ctrl+p", Help: "switch profile", Hint: "profile", Rank: 3, HintWhen: canSwitch, Do: live(d.pickProfile)},
 			{Keys: "ctrl+r", Help: "switch region", Do: live(d.pickRegion)},
 			{Keys: "ctrl+l", Help: "sign in to IAM Identity Center", Hint: "sign in", Rank: 9, When: anySignedOut, Do: d.signInAgain},
 		},
@@ -41,9 +41,11 @@ func Extension() screen.Extension {
 	}
 }
 
+func canSwitch(host screen.Host) bool { return host.Session().Live() }
+
 func live(open func(screen.Host)) func(screen.Host) tea.Cmd {
 	return keys.Run(func(host screen.Host) {
-		if host.Session().Live() {
+		if canSwitch(host) {
 			open(host)
 		} else {
 			host.Toast(text.Dim, "The demo and files have no other accounts. Start ecsmap without --demo or --from.")

@@ -20,7 +20,7 @@ func Extension() screen.Extension {
 		Title: "Actions",
 		Keys: keys.Table[screen.Host]{
 			{Keys: "f", Help: "fix the finding, or show how to", Hint: "fix", Rank: 9, Dangerous: true, When: hasFinding, Do: fix},
-			{Keys: "a", Help: "actions on the row, or on the marked rows", Hint: "actions", Rank: 7, Dangerous: true, Do: openMenu},
+			{Keys: "a", Help: "actions on the row, or on the marked rows", Hint: "actions", Rank: 7, Dangerous: true, HintWhen: onLiveResource, Do: openMenu},
 			{Keys: "u", Help: "undo the last action in this account", Dangerous: true, Do: undoLast},
 			{Keys: "H", Help: "history of actions", Do: keys.Run(openHistory)},
 		},
@@ -33,6 +33,11 @@ func Extension() screen.Extension {
 			adviceKeys.Section("A fix to make by hand"),
 		},
 	}
+}
+
+func onLiveResource(host screen.Host) bool {
+	selection := host.Selection()
+	return selection.Live() && selection.Kind != ""
 }
 
 func undoLast(host screen.Host) tea.Cmd {

@@ -49,7 +49,7 @@ func (p *page) unknown() {
 	n := p.Node
 	if !n.HasGap() {
 		p.say(text.Bold, "Part of this could not be read, so there is no verdict.")
-		p.say(text.Dim, "Press 3 for what is missing, or r to try again.")
+		p.say(text.Dim, "Press 3 for what is missing."+when(n.Live(), " "+screen.Retry(n.Account)))
 		return
 	}
 	p.say(text.Bold, "No verdict: "+string(n.Gap.Part)+" could not be read.")

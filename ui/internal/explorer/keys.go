@@ -17,6 +17,9 @@ func onRow(e *Explorer) bool      { return e.current() != nil }
 func inList(e *Explorer) bool     { return onRow(e) && !e.reading }
 func onResource(e *Explorer) bool { return onRow(e) && e.current().Kind != "" }
 
+func hasProblems(e *Explorer) bool { return len(e.forest.Problems) > 0 }
+func onAWS(e *Explorer) bool       { return e.Selection().Live() }
+
 func root(root tree.Root) func(*Explorer) tea.Cmd {
 	return keys.Run(func(e *Explorer) { e.switchRoot(root) })
 }
@@ -26,7 +29,7 @@ var walkKeys = keys.Table[*Explorer]{
 	{Keys: "l right", Help: "open the row", When: inList, Do: keys.Run(func(e *Explorer) { e.descend() })},
 	{Keys: "h left", Help: "close the row, or step out", When: inList, Do: keys.Run((*Explorer).ascend)},
 	{Keys: "esc", Help: "back: leave the detail, marks or filter, or step out", Do: keys.Run((*Explorer).back)},
-	{Keys: "n", Help: "next problem", Hint: "next problem", Rank: 8, Do: keys.Run(func(e *Explorer) { e.stepProblem(1) })},
+	{Keys: "n", Help: "next problem", Hint: "next problem", Rank: 8, HintWhen: hasProblems, Do: keys.Run(func(e *Explorer) { e.stepProblem(1) })},
 	{Keys: "N", Help: "previous problem", Do: keys.Run(func(e *Explorer) { e.stepProblem(-1) })},
 	{Keys: "1", Help: "walk from the services", Do: root(tree.Services)},
 	{Keys: "2", Help: "walk from the load balancers", Do: root(tree.Front)},
@@ -38,14 +41,14 @@ var viewKeys = keys.Table[*Explorer]{
 		Do: keys.Run(func(e *Explorer) { e.reading = !e.reading })},
 	{Keys: "J", Help: "scroll the detail pane down", Do: keys.Run(func(e *Explorer) { e.detail.Move(2) })},
 	{Keys: "K", Help: "scroll the detail pane up", Do: keys.Run(func(e *Explorer) { e.detail.Move(-2) })},
-	{Keys: "/", Help: "filter the rows", Hint: "filter", Rank: 6, Do: keys.Run(func(e *Explorer) { e.typing, e.reading = true, false })},
-	{Keys: ":", Help: "jump to a name, ARN, IP, instance id or URL", Hint: "jump", Rank: 4, Do: (*Explorer).startJump},
-	{Keys: "p", Help: "show only problems, or all rows", Hint: "problems only", Rank: 2, Do: keys.Run((*Explorer).toggleProblemsOnly)},
+	{Keys: "/", Help: "filter the rows", Hint: "filter", Rank: 6, HintWhen: onRow, Do: keys.Run(func(e *Explorer) { e.typing, e.reading = true, false })},
+	{Keys: ":", Help: "jump to a name, ARN, IP, instance id or URL", Hint: "jump", Rank: 4, HintWhen: onRow, Do: (*Explorer).startJump},
+	{Keys: "p", Help: "show only problems, or all rows", Hint: "problems only", Rank: 2, HintWhen: onRow, Do: keys.Run((*Explorer).toggleProblemsOnly)},
 	{Keys: "w", Help: "sort worst first again", Do: keys.Run((*Explorer).rank)},
 	{Keys: "d", Help: "describe the resource", Hint: "describe", Rank: 2, When: onResource, Do: keys.Run((*Explorer).describe)},
 	{Keys: "space", Help: "mark the row, for an action on several", When: func(e *Explorer) bool { return onResource(e) && !e.reading },
 		Do: keys.Run((*Explorer).toggleMark)},
-	{Keys: "r", Help: "read everything again", Hint: "refresh", Rank: 1, Do: keys.Run((*Explorer).refresh)},
+	{Keys: "r", Help: "read everything again", Hint: "refresh", Rank: 1, HintWhen: onAWS, Do: keys.Run((*Explorer).refresh)},
 	{Keys: "q", Help: "quit", Hint: "quit", Rank: 1, Do: func(*Explorer) tea.Cmd { return tea.Quit }},
 }
 
@@ -62,9 +65,6 @@ func (e *Explorer) Keys() keys.Map {
 		return filterKeys.Bind(e)
 	}
 	all := walkKeys.Bind(e)
-	if len(e.forest.Problems) == 0 { // the key still answers, but is not worth the footer's room
-		all[slices.IndexFunc(all, func(entry keys.Entry) bool { return entry.Keys[0] == "n" })].Hint = ""
-	}
 	for _, extension := range e.extensions {
 		all = append(all, extension.Keys.Bind(e.host)...)
 	}

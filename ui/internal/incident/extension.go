@@ -50,19 +50,23 @@ func Extension() screen.Extension {
 }
 
 var explorerKeys = keys.Table[screen.Host]{
-	{Keys: "L", Help: "logs of the service or task", Hint: "logs", Rank: 6, When: onWorkload, Do: logsOfSelection},
+	{Keys: "L", Help: "logs of the service or task", Hint: "logs", Rank: 6, When: onWorkload, HintWhen: onAWS, Do: logsOfSelection},
 	{Keys: "T", Help: "timeline of the service: what changed, and what followed", Hint: "timeline", Rank: 5, When: onService, Do: keys.Run(openTimeline)},
 	{Keys: "D", Help: "difference from the previous task definition revision", When: onService, Do: keys.Run(revisionsOfSelection)},
 	{Keys: "m", Help: "map of the service or balancer", Hint: "map", Rank: 2, When: onMappable, Do: keys.Run(openMap)},
-	{Keys: "t", Help: "trace a URL", Hint: "trace", Rank: 2, Do: keys.Run(func(host screen.Host) { askTrace(host, suggestedInput(host.Selection().Row), nil) })},
+	{Keys: "t", Help: "trace a URL", Hint: "trace", Rank: 2, HintWhen: onResource, Do: keys.Run(func(host screen.Host) { askTrace(host, suggestedInput(host.Selection().Row), nil) })},
 	{Keys: "s", Help: "shell in a task, after a confirmation", Dangerous: true, When: onWorkload, Do: func(host screen.Host) tea.Cmd { return connect(host, askShell) }},
 	{Keys: "F", Help: "forward a port to a task, after a confirmation", Dangerous: true, When: onWorkload, Do: func(host screen.Host) tea.Cmd { return connect(host, askForward) }},
-	{Keys: "c y", Help: "copy the row's id", Hint: "copy", Rank: 1, Do: copyID},
+	{Keys: "c y", Help: "copy the row's id", Hint: "copy", Rank: 1, HintWhen: onResource, Do: copyID},
 	{Keys: "C", Help: "copy the fix command", Do: copyFix},
 	{Keys: "Y", Help: "copy the incident as Markdown", Do: copyIncident},
 	{Keys: "o", Help: "open the row in the AWS console", Do: openConsole},
 	{Keys: "S", Help: "save a snapshot", Do: keys.Run(askSnapshot)},
 }
+
+func onAWS(host screen.Host) bool { return host.Selection().Live() }
+
+func onResource(host screen.Host) bool { return host.Selection().Kind != "" }
 
 func onService(host screen.Host) bool { return host.Selection().Service != nil }
 

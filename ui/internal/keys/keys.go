@@ -18,7 +18,9 @@ type Binding[T any] struct {
 	// Dangerous marks a key that leads to a change in AWS.
 	Dangerous bool
 	When      func(T) bool // nil is always
-	Do        func(T) tea.Cmd
+	// HintWhen keeps a key out of the footer while all that it would do is say why it cannot help.
+	HintWhen func(T) bool
+	Do       func(T) tea.Cmd
 }
 
 // Table is the keys of one screen or widget.
@@ -50,6 +52,9 @@ func (t Table[T]) Bind(target T) Map {
 	entries := t.entries()
 	for i, binding := range t {
 		entries[i].Enabled = binding.When == nil || binding.When(target)
+		if binding.HintWhen != nil && !binding.HintWhen(target) {
+			entries[i].Hint = ""
+		}
 		entries[i].do = func() tea.Cmd { return binding.Do(target) }
 	}
 	return entries
