@@ -21,6 +21,14 @@ func exploreFleet(t *testing.T, options termtest.Options) (*termtest.Run, *sim.C
 	return termtest.Start(t, options), cloud
 }
 
+func TestASmallScreenShowsWhatACrashLoggedAndOffersTheRollback(t *testing.T) {
+	t.Parallel()
+	r := termtest.Start(t, termtest.Options{Args: []string{"--demo", "payments"}, Width: 80, Height: 24})
+	r.Wait("crash-loop on payments", "logged    panic: settlement", "plan the rollback")
+	r.Press("f")
+	r.Wait("Roll back shop/payments to payments:41")
+}
+
 func TestExplorerOpensOnTheCause(t *testing.T) {
 	r, _ := exploreFleet(t, termtest.Options{})
 	r.Wait("▲ task-not-registered on svc-0027", "not registered", "─▲─▶", "fix")

@@ -59,7 +59,7 @@ func openAdvice(host screen.Host, finding *model.Finding) {
 		lines := text.Paragraphs(text.Plain, finding.Fix, width)
 		for _, code := range []string{finding.Command, finding.Snippet} {
 			if code != "" {
-				lines = append(append(lines, nil), text.Paragraphs(text.Accent, code, width)...)
+				lines = append(append(lines, nil), text.Code(code, width)...)
 			}
 		}
 		last := prompt("esc", "close")

@@ -20,6 +20,8 @@ type Request struct {
 	Compact bool
 	// Extra is what extensions add, such as sparklines.
 	Extra []text.Line
+	// Clues are evidence from extensions, which goes before the finding's own.
+	Clues []model.Evidence
 }
 
 // Title names the finding and whom it hurts, or else the row.

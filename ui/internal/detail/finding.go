@@ -26,7 +26,7 @@ func (p *page) finding(cause *model.Finding) {
 	if p.Compact {
 		p.fix(cause)
 	}
-	for _, evidence := range cause.Evidence {
+	for _, evidence := range slices.Concat(p.Clues, cause.Evidence) {
 		p.fact(evidence.Label, evidence.Text)
 	}
 	p.consequences(cause)
@@ -42,8 +42,20 @@ func (p *page) finding(cause *model.Finding) {
 func (p *page) fix(cause *model.Finding) {
 	if cause.Fix != "" {
 		label := text.New(text.Good|text.Bold, "fix").Pad(labelColumn)
-		p.add(text.Hang(label, text.New(text.Plain, cause.Fix), p.Width)...)
+		p.add(text.Hang(label, text.New(text.Plain, cause.Fix).Append(p.offer(cause.Remedy)), p.Width)...)
 	}
+}
+
+// offer says that ecsmap can make the fix, where it can.
+func (p *page) offer(remedy model.Remedy) text.Line {
+	if remedy == nil || !p.Node.Live() || p.Node.Account.ReadOnly() {
+		return nil
+	}
+	what := " to plan it."
+	if _, ok := remedy.(model.RollbackRemedy); ok {
+		what = " to plan the rollback."
+	}
+	return text.New(text.Dim, " Press ").Add(text.Warn|text.Bold, "f").Add(text.Dim, what)
 }
 
 // consequences folds the symptoms, and the other services that are hurt, under their cause.
@@ -78,10 +90,7 @@ func (p *page) code(label, code string) {
 	if strings.Contains(strings.TrimSpace(code), "\n") {
 		p.gap()
 	}
-	for line := range strings.SplitSeq(strings.TrimRight(code, "\n"), "\n") {
-		p.add(text.Labelled(label, labelColumn, text.New(text.Accent, line), p.Width)...)
-		label = ""
-	}
+	p.add(text.Beside([]text.Line{text.New(text.Dim, label).Pad(labelColumn)}, text.Code(code, p.Width-labelColumn))...)
 }
 
 // origin says where code declares a resource: in the file on screen, or in one given with --iac.

@@ -90,6 +90,9 @@ func (e *Explorer) detailPane(width, height int) []text.Line {
 		if extension.Sections != nil {
 			request.Extra = append(request.Extra, extension.Sections(selection, inner)...)
 		}
+		if extension.Clue != nil && request.Compact {
+			request.Clues = append(request.Clues, extension.Clue(selection))
+		}
 	}
 	body := e.detail.View(request.Body(), room)
 	pane := widget.Pane{Title: request.Title(), Footer: e.detail.Position()}

@@ -33,6 +33,7 @@ func Extension() screen.Extension {
 		Sections: func(selection screen.Selection, width int) []text.Line {
 			return stacked(last.section(selection, width), metricsSection(selection, width))
 		},
+		Clue: last.clue,
 		Query: func(host screen.Host, query string) (tea.Cmd, bool) {
 			if !trace.IsURL(query) {
 				return nil, false

@@ -119,16 +119,34 @@ func culprit(task *model.Task, definition *model.TaskDefinition) string {
 	return slices.MaxFunc(task.Containers, func(a, b model.Container) int { return suspicion(a) - suspicion(b) }).Name
 }
 
+// replyFor returns the lines that belong to a selection, or nil. In a crash loop, the previous
+// task's stay until the next one's arrive.
+func (l *lastLines) replyFor(selection screen.Selection) *lastLinesReply {
+	if l.reply == nil || !slices.ContainsFunc(suspects(selection), func(t *model.Task) bool { return t.ID == l.reply.source.Task }) {
+		return nil
+	}
+	return l.reply
+}
+
+// clue is the last error that the container logged.
+func (l *lastLines) clue(selection screen.Selection) model.Evidence {
+	const longest = 130 // two rows of a small pane
+	if reply := l.replyFor(selection); reply != nil {
+		for _, entry := range slices.Backward(reply.lines) {
+			if parts := logParts(entry.Text, false); len(parts) > 0 && logs.Read(entry.Text).Level == logs.Failure {
+				return model.Evidence{Label: "logged", Text: parts[0].Truncate(longest).String()}
+			}
+		}
+	}
+	return model.Evidence{}
+}
+
 func (l *lastLines) section(selection screen.Selection, width int) []text.Line {
 	source, ok := crashSource(selection)
 	if !ok {
 		return nil
 	}
-	// In a crash loop, the previous task's lines stay until the next one's arrive.
-	reply := l.reply
-	if reply != nil && !slices.ContainsFunc(suspects(selection), func(t *model.Task) bool { return t.ID == reply.source.Task }) {
-		reply = nil
-	}
+	reply := l.replyFor(selection)
 	if reply != nil {
 		source = reply.source
 	}

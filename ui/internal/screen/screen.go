@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/ecsmap/ecsmap/internal/session"
+	"github.com/ecsmap/ecsmap/model"
 	"github.com/ecsmap/ecsmap/ui/internal/keys"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
 )
@@ -72,6 +73,8 @@ type Extension struct {
 	Update func(host Host, msg tea.Msg) tea.Cmd
 	// Sections adds to the detail pane, beneath the finding. It runs for each frame, and must be quick.
 	Sections func(selection Selection, width int) []text.Line
+	// Clue is the most telling line of those sections. A pane too small to show them has it among the evidence.
+	Clue func(selection Selection) model.Evidence
 	// Query is offered the command line's query, and what is typed into the jump dialog, first.
 	Query func(host Host, query string) (cmd tea.Cmd, taken bool)
 	// Reference lists the key tables of the extension's own screens, for the docs.

@@ -29,6 +29,20 @@ func Paragraphs(style Style, s string, width int) []Line {
 	return lines
 }
 
+// Code wraps a command or a snippet. What runs over from an indented line is indented further.
+func Code(code string, width int) []Line {
+	var lines []Line
+	for line := range strings.SplitSeq(strings.TrimRight(code, "\n"), "\n") {
+		body := strings.TrimLeft(line, " ")
+		indent := min(len(line)-len(body), width/2)
+		hanging := min(indent, 2)
+		for i, part := range New(Accent, body).Wrap(width - indent - hanging) {
+			lines = append(lines, Spaces(indent+min(i, 1)*hanging).Append(part))
+		}
+	}
+	return lines
+}
+
 // Hang wraps a body beside a prefix, indenting the later lines to match.
 func Hang(prefix, body Line, width int) []Line {
 	indent := prefix.Width()
