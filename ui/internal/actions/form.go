@@ -50,7 +50,7 @@ type amend struct {
 var formKeys = keys.Table[*form]{
 	{Keys: "enter", Help: "show the plan", Hint: "plan", Rank: 9, Do: (*form).submit},
 	{Keys: "space", Help: "tick or untick", Hint: "tick", Rank: 8, When: func(f *form) bool { return f.current().field == nil }, Do: keys.Run((*form).tick)},
-	{Keys: "tab down", Help: "next line", Hint: "next", Rank: 7, Do: keys.Run(func(f *form) { f.move(1) })},
+	{Keys: "tab down", Help: "next line", Hint: "next", Rank: 7, HintWhen: func(f *form) bool { return len(f.inputs) > 1 }, Do: keys.Run(func(f *form) { f.move(1) })},
 	{Keys: "shift+tab up", Help: "previous line", Do: keys.Run(func(f *form) { f.move(-1) })},
 }
 
@@ -130,22 +130,27 @@ func (f *form) View(width, height int) []text.Line {
 	}
 	bottom = append(bottom, prompts(prompt("enter", "show the plan"), prompt("esc", "cancel")))
 
-	column := 0
-	for _, input := range f.inputs {
-		if input.field != nil {
-			column = max(column, text.Width(input.label)+2)
-		}
-	}
 	from, to := f.focus.Window(max(min(len(f.inputs), room-len(top)-len(bottom)), 1))
 	for i := from; i < to; i++ {
-		top = append(top, f.line(f.inputs[i], column, inner))
+		top = append(top, f.line(f.inputs[i], inner))
 	}
 	pane := widget.Pane{Title: text.New(text.Bold, f.title), Footer: f.focus.Position()}
 	return pane.Dialog(append(top, bottom...), width, height)
 }
 
-func (f *form) line(input *input, column, width int) text.Line {
-	focused := input == f.current()
+// column is the room for a label, which is the same for all fields, and for all boxes.
+func (f *form) column(like *input) int {
+	column := 0
+	for _, input := range f.inputs {
+		if (input.field == nil) == (like.field == nil) {
+			column = max(column, text.Width(input.label)+2)
+		}
+	}
+	return column
+}
+
+func (f *form) line(input *input, width int) text.Line {
+	focused, column := input == f.current(), f.column(input)
 	line, style := text.Spaces(2), text.Plain
 	if focused {
 		line, style = text.New(text.Accent, "› "), text.Bold
@@ -155,7 +160,7 @@ func (f *form) line(input *input, column, width int) text.Line {
 		if input.ticked {
 			box = "[x] "
 		}
-		return line.Add(text.Accent, box).Add(style, input.label).Append(text.Spaces(2), input.note).Truncate(width)
+		return line.Add(text.Accent, box).Append(text.New(style, input.label).Pad(column), input.note).Truncate(width)
 	}
 	line = line.Append(text.New(style, input.label).Pad(column))
 	room := width - line.Width()

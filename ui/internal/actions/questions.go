@@ -85,6 +85,9 @@ func (s scope) askCheck(group *model.TargetGroup, proposed model.HealthCheck, pl
 		inputs = []*input{port}
 	}
 	intro := text.New(text.Dim, "Give what the application answers on. The rest of the check stays.")
+	if proposed.Path != group.Check.Path {
+		intro = text.New(text.Dim, "The path is a guess. Give the one that the application answers on, which its logs may show. The rest of the check stays.")
+	}
 	s.ask("Health check of "+group.Name, intro, inputs, func() (_ action.Request, err error) {
 		check := model.HealthCheck{Path: path.value(), Matcher: matcher.value()}
 		if value := port.value(); value != "" && value != trafficPort {
@@ -95,11 +98,19 @@ func (s scope) askCheck(group *model.TargetGroup, proposed model.HealthCheck, pl
 	return nil
 }
 
-// askGroup offers the groups that the service does not have, unused ones first.
+func targetTypeOf(service *model.Service) model.TargetType {
+	if service.Network != nil {
+		return model.TargetIP
+	}
+	return model.TargetInstance
+}
+
+// askGroup offers the groups that could take the service's tasks and do not, unused ones first.
 func (s scope) askGroup(service *model.Service) tea.Cmd {
 	view := s.account.Watcher.View()
+	wanted := targetTypeOf(service)
 	groups := slices.DeleteFunc(view.Groups.Values(), func(group *model.TargetGroup) bool {
-		return group.Type != model.TargetIP && group.Type != model.TargetInstance || slices.Contains(view.GroupsOf(service.ID), group.ID)
+		return group.Type != wanted || slices.Contains(view.GroupsOf(service.ID), group.ID)
 	})
 	slices.SortStableFunc(groups, func(a, b *model.TargetGroup) int { return len(view.UsersOf(a.ID)) - len(view.UsersOf(b.ID)) })
 	choices := widget.Choices{Row: func(i int) []text.Line {
@@ -114,7 +125,7 @@ func (s scope) askGroup(service *model.Service) tea.Cmd {
 		choices.Search = append(choices.Search, group.Name)
 	}
 	picker := screen.Pick(s.host, "Attach a target group to "+service.Name, choices, func(i int) tea.Cmd {
-		port := textInput("container port", "", "the evident one")
+		port := textInput("container port", "", "leave empty to take it from the task definition")
 		intro := text.New(text.Dim, "ECS will register each task in the group, on this port.")
 		s.ask("Attach "+groups[i].Name+" to "+service.Name, intro, []*input{port}, func() (_ action.Request, err error) {
 			request := action.Attach{Service: refOf(service), Group: groups[i].ID}
@@ -125,7 +136,7 @@ func (s scope) askGroup(service *model.Service) tea.Cmd {
 		})
 		return nil
 	})
-	picker.Empty = "No other target group is loaded."
+	picker.Empty = "There is no other target group of type " + string(wanted) + ", which this service needs."
 	return nil
 }
 

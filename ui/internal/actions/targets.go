@@ -96,7 +96,7 @@ func (s scope) askLeavers(view *watch.View, group *model.TargetGroup, service *m
 		if member.Target.State == model.TargetUnhealthy {
 			tone = text.Bad
 		}
-		note := text.New(tone, strings.ToLower(string(member.Target.State))+"  ")
+		note := text.New(tone, strings.ToLower(string(member.Target.State))+"  ").Pad(len("unhealthy  "))
 		if member.Task != nil {
 			note = note.Append(taskNote(member.Task))
 		}

@@ -47,7 +47,7 @@ func connect(host screen.Host, ask func(connection)) tea.Cmd {
 	case 1:
 		return choose(scopes[0])
 	default:
-		pick(host, "Which container?", scopes, func(s scope) []text.Line { return s.columns(row.Now()) }, choose)
+		pick(host, "Which task and container?", scopes, func(s scope) []text.Line { return s.columns(row.Now()) }, choose)
 	}
 	return nil
 }
