@@ -22,6 +22,7 @@ const (
 type App struct {
 	Port         int           // where it listens; by default the container's port
 	HealthPath   string        // any other path gets 404
+	HomePage     bool          // but for /, which answers too
 	HealthStatus int           // 200 by default
 	WarmUp       time.Duration // it refuses connections for this long
 	StartError   string        // its tasks never start, and stop with this reason

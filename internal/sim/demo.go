@@ -3,7 +3,7 @@ package sim
 import "time"
 
 // DemoReviewsWrongPath is the check path that the demo's reviews service answers with 404.
-// It answers on [HealthPath].
+// It answers on [HealthPath] and on /.
 const DemoReviewsWrongPath = "/healthz"
 
 // Demo returns a shop with three clusters, mostly healthy, in the middle of a bad night.
@@ -77,7 +77,7 @@ func shopServices(https, cart *Listener) []ServiceSpec {
 		{Name: "cart", Tasks: 3, Port: 3000, Listener: cart, Match: Match{Hosts: []string{"cart.internal.example.com"}}, Revision: 63, Release: version("2.30.1")},
 		{Name: "catalog", Tasks: 3, Listener: https, Match: at("catalog"), Revision: 112, Release: jsonVersion("7.4.3"), CircuitBreaker: true},
 		{Name: "search", Tasks: 3, Port: 9200, Listener: https, Match: at("search"), Revision: 29, Release: Release{Tag: "1.19.0", CPU: 1024, Memory: 4096}},
-		{Name: "reviews", Listener: https, Match: at("reviews"), Revision: 18, Release: version("0.14.2")},
+		{Name: "reviews", Listener: https, Match: at("reviews"), Revision: 18, Release: Release{Tag: "0.14.2", App: App{HomePage: true}}},
 		{Name: "recommendations", Controller: BlueGreen, Listener: https, Match: at("recommendations"), Revision: 54, Release: jsonVersion("4.1.0")},
 		{Name: "accounts", Controller: BlueGreen, Listener: https, Match: at("account"), Revision: 33, Release: version("2.6.0")},
 		{Name: "payments", Tasks: 3, Listener: https, Match: api("payments"), Revision: 41, Release: payments},

@@ -132,7 +132,7 @@ func (c *Cloud) holdHealth(groups ...*Group) {
 }
 
 func (a *App) status(path string) int {
-	if path, _, _ = strings.Cut(path, "?"); path != cmp.Or(a.HealthPath, HealthPath) {
+	if path, _, _ = strings.Cut(path, "?"); path != cmp.Or(a.HealthPath, HealthPath) && (path != "/" || !a.HomePage) {
 		return http.StatusNotFound
 	}
 	return cmp.Or(a.HealthStatus, http.StatusOK)
