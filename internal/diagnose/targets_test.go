@@ -167,6 +167,16 @@ func init() {
 		fires("the balancer", func(w *world) {
 			w.web.measure(model.Traffic{BalancerRequests: series(1000, 1000), BalancerErrors: series(0, 50), BadGateways: series(0, 50)})
 		}).saying("502", "no deployment"),
+		fires("too soon after a rollback to tell", func(w *world) {
+			w.web.deploy(2)
+			w.web.measure(model.Traffic{Requests: series(1000, 1000), TargetErrors: series(1, 200)})
+		}).saying("before web:8 was deployed", "Wait a few minutes"),
+		quiet("stopped since a rollback", func(w *world) {
+			w.web.deploy(2)
+			errors := series(1, 200)
+			errors[len(errors)-1] = nil
+			w.web.measure(model.Traffic{Requests: series(1000, 1000), TargetErrors: errors})
+		}),
 		quiet("a trickle", func(w *world) { w.web.measure(model.Traffic{Requests: series(10, 10), TargetErrors: series(0, 1)}) }),
 		quiet("as ever", func(w *world) {
 			w.web.measure(model.Traffic{Requests: series(1000, 1000), TargetErrors: series(40, 50)})

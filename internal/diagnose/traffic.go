@@ -22,7 +22,7 @@ var trafficRules = []Rule{{
 	ID: errorsWithHealthyTargets, Severity: model.SeverityError, Live: true, late: true,
 	Title: "Requests fail although the targets are healthy",
 	Fires: "where metrics are loaded, 5xx replies in the last 5 minutes are at least 3 times their earlier rate, and 1% above it",
-	Quiet: "they are a trickle (fewer than 10), or there is no traffic",
+	Quiet: "they are a trickle (fewer than 10), there is no traffic, or they have stopped since a later deployment",
 	Advice: "A 502 from the balancer means that a target closed the connection: its keep-alive timeout is below the balancer's " +
 		"idle timeout, or it stops before it has drained. A 504 means that it did not answer within the idle timeout.",
 	causes: slices.Concat(blockedPaths, deaths, []model.RuleID{targetForeign, routeToEmptyGroup, zoneDegraded}), service: checkErrors,
@@ -32,6 +32,22 @@ var trafficRules = []Rule{{
 type rise struct {
 	errors, rate, earlier float64
 	began                 time.Time
+	// calmFrom is the start of the latest period, if that had requests enough to show the errors, and did not.
+	calmFrom time.Time
+}
+
+// followedBy returns the service's latest deployment if it came too late to have caused the rise, as a rollback does.
+func (r rise) followedBy(s *service) *model.Deployment {
+	if primary := s.primary(); primary != nil && primary.CreatedAt.Sub(r.began) >= recentTime {
+		return primary
+	}
+	return nil
+}
+
+// mended reports whether the errors have stopped since such a deployment.
+func (r rise) mended(s *service) bool {
+	later := r.followedBy(s)
+	return later != nil && r.calmFrom.After(later.CreatedAt)
 }
 
 func valueAt(series model.Series, i int) float64 {
@@ -67,6 +83,9 @@ func findRise(traffic *model.Traffic, requests, errors model.Series) (rise, bool
 		}
 	}
 	r.began = traffic.Start.Add(time.Duration(onset) * traffic.Period)
+	if _, rate := measure(n-1, n); rate < threshold && r.rate*valueAt(requests, n-1) >= fewestErrors {
+		r.calmFrom = traffic.Start.Add(time.Duration(n-1) * traffic.Period)
+	}
 	return r, r.errors >= fewestErrors && r.rate >= threshold
 }
 
@@ -86,7 +105,7 @@ func checkErrors(c *check, s *service) {
 		return
 	}
 	p := routed[i]
-	if r, found := findRise(traffic, traffic.Requests, traffic.TargetErrors); found {
+	if r, found := findRise(traffic, traffic.Requests, traffic.TargetErrors); found && !r.mended(s) {
 		f := c.fault(s.resource(), model.HopTarget, "%s answers %s of its requests with 5xx, although its targets are healthy.", s.Label(), percent(r.rate))
 		f.note("sender", "the application")
 		f.fix("Read the logs of %s: its health check does not cover what fails.", s.Label())
@@ -103,7 +122,7 @@ func (c *check) checkBalancerErrors(p *pool, traffic *model.Traffic) {
 		requests = traffic.Requests
 	}
 	r, found := findRise(traffic, requests, traffic.BalancerErrors)
-	if !found || len(p.balancers) == 0 || c.brokenBalancers.get(c.balancersWithFaults)[p.balancers[0]] {
+	if !found || r.mended(p.service) || len(p.balancers) == 0 || c.brokenBalancers.get(c.balancersWithFaults)[p.balancers[0]] {
 		return
 	}
 	if c.scoped() && c.sharesListener(p) {
@@ -165,6 +184,11 @@ func (c *check) describeRise(f *finding, p *pool, r rise) {
 		f.note("began", "%s, with the deployment of %s", c.ago(r.began), s.Deployments[i].TaskDefinition.Short())
 		if s.Controller == model.ControllerECS {
 			f.Fix, f.Remedy = f.Fix+" Roll back if the deployment is to blame.", model.RollbackRemedy{Service: s.ID}
+		}
+	} else if later := r.followedBy(s); later != nil {
+		f.note("began", "%s, before %s was deployed %s", c.ago(r.began), later.TaskDefinition.Short(), c.ago(later.CreatedAt))
+		if c.since(later.CreatedAt) < recentTime {
+			f.Fix = "Wait a few minutes for the metrics to show whether " + later.TaskDefinition.Short() + " has ended this. If not: " + f.Fix
 		}
 	} else {
 		f.note("began", "%s, with no deployment", c.ago(r.began))
