@@ -128,6 +128,43 @@ func TestAContainersRole(t *testing.T) {
 	}
 }
 
+// serveInstanceRole is an instance's metadata service, on loopback, that insists on a session token.
+func serveInstanceRole(t *testing.T, keyID string) {
+	const roles = "/latest/meta-data/iam/security-credentials/"
+	metadata := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Method == http.MethodPut && r.URL.Path == "/latest/api/token":
+			w.Header().Set("X-Aws-Ec2-Metadata-Token-Ttl-Seconds", "300")
+			fmt.Fprint(w, "session")
+		case r.Header.Get("X-Aws-Ec2-Metadata-Token") != "session":
+			w.WriteHeader(http.StatusUnauthorized)
+		case r.URL.Path == roles:
+			fmt.Fprint(w, "bastion")
+		case r.URL.Path == roles+"bastion":
+			fmt.Fprintf(w, `{"Code":"Success","AccessKeyId":%q,"SecretAccessKey":"b","Token":"t","Expiration":"2999-01-01T00:00:00Z"}`, keyID)
+		}
+	}))
+	t.Cleanup(metadata.Close)
+	t.Setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", metadata.URL)
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "false")
+}
+
+func TestAMachinesRoleAloneAndAsASource(t *testing.T) {
+	role := "region = eu-west-1\nrole_arn = arn:aws:iam::" + simtest.StagingAccount + ":role/ops\ncredential_source = "
+	d := newDesk(t, nil, "[profile on-ec2]\n"+role+"Ec2InstanceMetadata\n[profile on-ecs]\n"+role+"EcsContainer\n")
+	serveInstanceRole(t, d.In(simtest.ToolsAccount, "eu-west-1").AccessKey())
+	d.reaches(d.client("", "eu-west-1"), simtest.ToolsAccount)
+	d.reaches(d.client("on-ec2", ""), simtest.StagingAccount)
+	_ = d.refused(d.client("on-ecs", ""), "there is none here")
+
+	agent := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"AccessKeyId":"a","SecretAccessKey":"b","Token":"t","Expiration":"2999-01-01T00:00:00Z"}`)
+	}))
+	defer agent.Close()
+	t.Setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", agent.URL)
+	d.reaches(d.client("on-ecs", ""), simtest.StagingAccount)
+}
+
 func TestAReadOnlyAccountIsGuardedBeforeItsIDIsKnown(t *testing.T) {
 	d := newDesk(t, nil, "")
 	write := func(readOnly string) (sent bool, err error) {

@@ -77,7 +77,8 @@ func (c *Client) setWeights(ctx context.Context, op model.SetWeights) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Equal(actionOf(actions).Forwards, op.From) {
+	now := actionOf(actions).Forwards // in no promised order
+	if len(now) != len(op.From) || slices.ContainsFunc(now, func(f model.Forward) bool { return !slices.Contains(op.From, f) }) {
 		return &Error{Kind: KindRejected, Action: opModifyRule.action(), Message: "the rule has just been changed by someone else"}
 	}
 	actions = reweighted(actions, op.To)

@@ -27,6 +27,20 @@ func TestRollback(t *testing.T) {
 		s.do(Undo{})
 		equal(s, "revision", service.State().TaskDefinition, "web:8")
 	})
+	for name, inactive := range map[string]bool{"from another machine": false, "of a copy": true} {
+		scenario(t, "a second rollback does not reverse the first: "+name, func(s *stage) {
+			if service := released(s); inactive {
+				service.DeregisterRevision(7)
+			}
+			s.engine.Run(s.Context(), s.plan(Rollback{Service: web}), RunOptions{NoWait: true})
+			if !inactive {
+				s.engine.Journal = journal.InMemory()
+			}
+			s.refuses(Rollback{Service: web}, "already being rolled back from web:8")
+			s.cloud.Deny("ecs:ListServiceDeployments")
+			s.refuses(Rollback{Service: web}, "already being rolled back from web:8")
+		})
+	}
 	scenario(t, "a deployment under way is stopped", func(s *stage) {
 		service := s.web(sim.ServiceSpec{Revision: 7}).Deploy(sim.Release{App: sim.App{StartError: "CannotPullContainerError: not found"}})
 		time.Sleep(time.Minute)

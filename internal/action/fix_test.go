@@ -71,6 +71,13 @@ func TestFix(t *testing.T) {
 		service := s.web(sim.ServiceSpec{Controller: sim.CodeDeploy}).SetWeights(0, 100)
 		s.refuses(fixOn(service, weights(s, service, 100, 0)), "CodeDeploy deploys shop/web", "aws ")
 	})
+	scenario(t, "nor does an undo move them, once CodeDeploy has the service", func(s *stage) {
+		remedy := weights(s, s.web(sim.ServiceSpec{Controller: sim.CodeDeploy}).SetWeights(0, 100), 100, 0)
+		s.cloud.Deny("ecs:ListClusters")
+		s.do(Fix{Remedy: remedy}, "unchecked: which services use")
+		s.cloud.AllowAll()
+		s.refuses(Undo{}, "CodeDeploy deploys shop/web")
+	})
 	scenario(t, "a grace period", func(s *stage) {
 		service := s.web(sim.ServiceSpec{}).SetGrace(10)
 		s.do(fixOn(service, model.GraceRemedy{Service: model.ID(service.ARN()), Seconds: 120}), "10 s → 120 s")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/ecsmap/ecsmap/internal/journal"
 	"github.com/ecsmap/ecsmap/model"
@@ -76,7 +77,7 @@ func (p *planner) park(ctx context.Context, service parkee) (save, scale []model
 
 // tagToPark returns the tag that a parked service should have. What was once saved is kept.
 func (p *planner) tagToPark(service *model.Service, bounds *model.Scaling, changing bool) (string, error) {
-	tag := p.parkTagOf(service)
+	tag := p.parkTagOf(service, bounds)
 	if tag == "" && !changing {
 		p.say(LabelNote, "%s is already at 0, so it has no scale to save", refOf(service))
 		return "", nil
@@ -122,7 +123,9 @@ func (refs Unpark) plan(ctx context.Context, p *planner) error {
 }
 
 func (p *planner) unpark(ctx context.Context, service parkee) ([]model.Operation, error) {
-	ref, tag := refOf(service.Service), p.parkTagOf(service.Service)
+	ref := refOf(service.Service)
+	bounds, unread := p.scaling(ctx, ref)
+	tag := p.parkTagOf(service.Service, bounds)
 	switch {
 	case tag != "":
 	case service.named && service.Desired == 0:
@@ -144,9 +147,9 @@ func (p *planner) unpark(ctx context.Context, service parkee) ([]model.Operation
 		p.say(LabelNote, "%s was scaled to %d while parked, above its saved count of %d: left as it is", ref, service.Desired, saved.count)
 	}
 	if saved.scaling != nil {
-		switch bounds, err := p.scaling(ctx, ref); {
-		case err != nil:
-			return nil, fmt.Errorf("autoscaling cannot be read, so the saved bounds of %s cannot be restored: %w", ref, err)
+		switch {
+		case unread != nil:
+			return nil, fmt.Errorf("autoscaling cannot be read, so the saved bounds of %s cannot be restored: %w", ref, unread)
 		case bounds == nil:
 			p.say(LabelWarning, "%s is no longer autoscaled, so its saved bounds (%s) are not restored", ref, describeScaling(*saved.scaling))
 		case *bounds != *saved.scaling:
@@ -168,12 +171,24 @@ func readParkTag(service *model.Service, tag string) (savedScale, error) {
 	return saved, err
 }
 
-// parkTagOf returns a service's tag or, where that is gone and the service is still at zero, the
-// journal's copy of it.
-func (p *planner) parkTagOf(service *model.Service) string {
-	if tag := service.Tags[model.ParkTag]; tag != "" || service.Desired > 0 {
+// parkTagOf returns a service's tag or, where that is gone and the count or the autoscaling is still
+// as park left it, the journal's copy.
+func (p *planner) parkTagOf(service *model.Service, bounds *model.Scaling) string {
+	if tag := service.Tags[model.ParkTag]; tag != "" {
 		return tag
 	}
+	tag, at := p.journalledTag(service)
+	saved, _ := parseSavedScale(tag)
+	suspended := bounds != nil && saved.scaling != nil && *bounds != *saved.scaling && *bounds == parkedScaling(*saved.scaling)
+	if tag == "" || service.Desired > 0 && !suspended {
+		return ""
+	}
+	p.say(LabelWarning, "the %s tag of %s is gone; using the journal's copy, from %s", model.ParkTag, refOf(service), at.UTC().Format(dateLayout))
+	return tag
+}
+
+// journalledTag returns the park tag as this machine last left it.
+func (p *planner) journalledTag(service *model.Service) (string, time.Time) {
 	history, err := p.history()
 	if err != nil {
 		p.unchecked("the journal's copy of the saved scale", err)
@@ -184,13 +199,10 @@ func (p *planner) parkTagOf(service *model.Service) string {
 			if !ok || op.Service != service.ID || op.Key != model.ParkTag || step.Outcome == journal.Failed || entry.UndoneBy != "" {
 				continue
 			}
-			if op.To != "" {
-				p.say(LabelWarning, "the %s tag of %s is gone; using the journal's copy, from %s", model.ParkTag, refOf(service), entry.At.UTC().Format(dateLayout))
-			}
-			return op.To
+			return op.To, entry.At
 		}
 	}
-	return ""
+	return "", time.Time{}
 }
 
 // parkees titles the plan and reads the services, with their autoscaling, in as few calls as it can.

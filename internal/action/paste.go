@@ -35,7 +35,7 @@ var (
 	// What surrounds a list in HCL: an assignment and a conversion.
 	wrapping   = regexp.MustCompile(`^\s*([\w.-]+\s*=\s*)?(to(set|list)\(\s*)?\[`)
 	word       = regexp.MustCompile(`\[[[:xdigit:].]*:[[:xdigit:]:.]*\]:\w+|[^\s\pZ\p{Cf},;\[\]()"'“”‘’` + "`" + `]+`)
-	shorthand  = regexp.MustCompile(`Id=([^,\s]+)(?:,Port=(\w+))?`)
+	shorthand  = regexp.MustCompile(`\b(?:Id|Port|AvailabilityZone)=[^,\s"']+(?:,(?:Id|Port|AvailabilityZone)=[^,\s"']+)*`)
 	instanceID = regexp.MustCompile(`^i-([0-9a-f]{8}|[0-9a-f]{17})$`)
 	taskID     = regexp.MustCompile(`^[0-9a-f]{32}$`)
 	namePair   = regexp.MustCompile(`^[\w-]+/[\w-]+$`)
@@ -66,10 +66,7 @@ func SplitPasted(text string) []string {
 	if start := wrapping.FindStringSubmatch(text); start != nil && start[1]+start[2] != "" {
 		text = text[len(start[0]):]
 	}
-	text = shorthand.ReplaceAllStringFunc(text, func(match string) string {
-		parts := shorthand.FindStringSubmatch(match)
-		return withPort(parts[1], parts[2])
-	})
+	text = shorthand.ReplaceAllStringFunc(text, expandShorthand)
 	var words []string
 	for _, found := range word.FindAllString(text, -1) {
 		if found != "-" { // a YAML list
@@ -79,11 +76,35 @@ func SplitPasted(text string) []string {
 	return words
 }
 
+// expandShorthand reads the AWS CLI's Id=…,Port=…, in any order; a key that repeats begins another
+// target. The zone is dropped, since validation works it out.
+func expandShorthand(text string) string {
+	targets := []map[string]string{{}}
+	for field := range strings.SplitSeq(text, ",") {
+		key, value, _ := strings.Cut(field, "=")
+		if targets[len(targets)-1][key] != "" {
+			targets = append(targets, map[string]string{})
+		}
+		targets[len(targets)-1][key] = value
+	}
+	var words []string
+	for _, fields := range targets {
+		if fields["Id"] == "" {
+			return text
+		}
+		words = append(words, withPort(fields["Id"], fields["Port"]))
+	}
+	return strings.Join(words, " ")
+}
+
 // splitObjects reads the AWS CLI's own JSON: [{"Id": "10.0.0.1", "Port": 80}].
 func splitObjects(text string) ([]string, bool) {
 	var objects []struct {
 		ID   string
 		Port json.Number
+	}
+	if strings.HasPrefix(strings.TrimSpace(text), "{") {
+		text = "[" + text + "]"
 	}
 	if json.Unmarshal([]byte(text), &objects) != nil {
 		return nil, false
@@ -112,7 +133,7 @@ func parseTarget(text string) (pasted, error) {
 	if model.Clean(text) != text {
 		return pasted{}, errors.New("it holds a control character")
 	}
-	if arn, ok := parseARN(text); ok && arn.service == "lambda" {
+	if arn, ok := parseARN(text); ok && arn.service == "lambda" && strings.HasPrefix(arn.resource, "function:") {
 		return pasted{model.Address{ID: text}, pastedFunction}, nil
 	}
 	id, port, err := cutPort(text)
@@ -127,7 +148,7 @@ func cutPort(text string) (id string, port int, err error) {
 	id, digits, err := net.SplitHostPort(text)
 	if arn, ok := parseARN(text); ok {
 		var found bool
-		if _, digits, found = strings.Cut(arn.resource, ":"); !found {
+		if _, digits, found = strings.Cut(arn.resource, ":"); !found || arn.service == "lambda" {
 			return text, 0, nil
 		}
 		id = strings.TrimSuffix(text, ":"+digits)

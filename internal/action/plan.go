@@ -23,6 +23,7 @@ type Plan struct {
 
 	request  Request
 	at       time.Time
+	survey   *survey
 	needs    []model.Need
 	services []model.ServiceRef
 	checks   []check

@@ -26,13 +26,13 @@ type planner struct {
 	name    string // of the first resource concerned, for a profile that always wants one typed
 }
 
-func (e *Engine) newPlanner(ctx context.Context, at time.Time) (*planner, error) {
+func (e *Engine) newPlanner(ctx context.Context, at time.Time, survey *survey) (*planner, error) {
 	identity, err := e.Client.Identity(ctx)
 	if err != nil {
 		return nil, err
 	}
 	header := journal.Header{Account: identity.Account, Caller: identity.ARN, Region: e.Client.Region(), Profile: e.Client.Profile()}
-	return &planner{reader: &reader{client: e.Client}, Plan: Plan{Header: header, at: at}, engine: e, history: sync.OnceValues(e.Journal.Read)}, nil
+	return &planner{reader: &reader{client: e.Client}, Plan: Plan{Header: header, at: at, survey: survey}, engine: e, history: sync.OnceValues(e.Journal.Read)}, nil
 }
 
 func (p *planner) finish(request Request) *Plan {
@@ -134,19 +134,6 @@ func (p *planner) codeReverts(id model.ID, tags map[string]string) {
 		return
 	}
 	p.say(LabelReversal, "the next Terraform or CloudFormation run, if one manages this")
-}
-
-// usersOf returns fresh reads of the services that are known to use a group. There may be others:
-// only a sweep of the account could tell.
-func (p *planner) usersOf(ctx context.Context, group model.ID) []*model.Service {
-	if p.engine.Known != nil {
-		for _, service := range p.engine.Known().UsersOf(group) {
-			if _, err := p.service(ctx, refOf(service)); err != nil {
-				p.unchecked("service "+service.Name, err)
-			}
-		}
-	}
-	return slices.DeleteFunc(p.servicesRead(), func(service *model.Service) bool { return len(bindingsTo(service, group)) == 0 })
 }
 
 func bindingsTo(service *model.Service, group model.ID) []topology.Binding {

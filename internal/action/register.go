@@ -28,7 +28,11 @@ func (r Register) plan(ctx context.Context, p *planner) error {
 		return err
 	}
 	p.Membership = &Membership{Group: group}
-	all, unresolved := p.resolve(ctx, group, r.Selection)
+	given, unresolved := p.resolve(ctx, group, r.Selection)
+	var all []wanted
+	for _, target := range given {
+		all = append(all, p.recognise(ctx, group, target)...)
+	}
 	valid, invalid := r.validate(ctx, p, group, targets, all)
 	if err := errors.Join(unresolved, invalid); err != nil {
 		return err

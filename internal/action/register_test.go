@@ -29,7 +29,61 @@ func TestRegister(t *testing.T) {
 		task := s.web(sim.ServiceSpec{Port: 3000, Group: group}).DropTarget(0).State().Tasks[0]
 		s.plan(register("web", task.ARN), task.Target+":3000")
 		s.plan(Register{Selection: Selection{Group: "web", Pasted: []string{task.Target}, Service: web}}, task.Target+":3000")
-		s.plan(register("web", task.Target), task.Target+":80", "its present targets are on others")
+		s.plan(register("web", task.Target), task.Target+":3000", "by hand is a stopgap")
+		s.plan(register("web", task.Target+":81"), task.Target+":81")
+		s.cloud.AddGroup(sim.GroupSpec{Name: "extra", Port: 80})
+		s.plan(register("extra", task.Target), task.Target+":3000", "ecsmap attach shop/web --target-group extra")
+		s.cloud.Deny("ecs:ListServices")
+		s.plan(register("web", task.Target), task.Target+":3000", "which services use web (denied: ecs:ListServices)")
+		s.cloud.Deny("ecs:*")
+		s.plan(register("web", task.Target), task.Target+":80", "its present targets are on others", "denied: ecs:ListClusters")
+	})
+	scenario(t, "an instance goes in on the host port of its task, after one search", func(s *stage) {
+		service := s.web(sim.ServiceSpec{Mode: sim.Bridge})
+		before := service.Group().Targets()[0]
+		service.Group().RemoveTarget(before.ID, before.Port)
+		s.do(register("web", before.ID), before.Address())
+		equal(s, "healthy", service.Group().Healthy(), 2)
+		equal(s, "searches", s.cloud.Count("ecs:ListServices"), 1)
+	})
+	scenario(t, "a short ARN or a bare task id is in the cluster of the group's service", func(s *stage) {
+		service := s.web(sim.ServiceSpec{ShortARN: true}).DropTarget(0)
+		task := service.State().Tasks[0]
+		s.plan(register("web", service.ARN()), "target "+task.Target+":8080")
+		s.plan(register("web", task.ID), "target "+task.Target+":8080")
+	})
+	scenario(t, "a zone is for addresses outside the VPC", func(s *stage) {
+		task := s.web(sim.ServiceSpec{}).DropTarget(0).State().Tasks[0]
+		zoned := func(zone string, pasted ...string) Register {
+			return Register{Selection: in("web", pasted...), Zone: zone}
+		}
+		s.plan(zoned(sim.Region+"a", "172.16.0.9"), "Id=172.16.0.9,Port=8080,AvailabilityZone="+sim.Region+"a")
+		s.plan(zoned("all", task.Target, "172.16.0.9"), "Id="+task.Target+",Port=8080 Id=172.16.0.9,Port=8080,AvailabilityZone=all")
+		s.refuses(zoned("us-east-1a", "172.16.0.9"), "not a zone of "+sim.Region)
+		s.refuses(zoned(sim.Region+"z", "172.16.0.9"), "serves only")
+		s.refuses(zoned(sim.Region+"z", task.Target), "the group's own VPC")
+		s.cloud.Deny("ec2:DescribeSubnets")
+		s.plan(register("web", "172.16.0.9"), "AvailabilityZone=all")
+	})
+	scenario(t, "a function goes in alone, with no port", func(s *stage) {
+		group := s.cloud.AddBalancer(sim.BalancerSpec{Name: "front"}).Listen(80).AddLambdaGroup("thumbs", sim.Match{})
+		old := group.Targets()[0].ID
+		s.refuses(register("thumbs", someFunction), "holds only one target")
+		s.do(Deregister{in("thumbs", old)})
+		s.do(register("thumbs", someFunction), "--targets Id="+someFunction+" --region", "the function's own policy")
+		equal(s, "target", group.Targets()[0].ID, someFunction)
+		s.do(Undo{})
+		equal(s, "targets", len(group.Targets()), 0)
+		s.refuses(register("thumbs", strings.Replace(someFunction, "function:", "layer:", 1)), "cannot be a target")
+	})
+	scenario(t, "a balancer needs a listener on the port", func(s *stage) {
+		inner := s.cloud.AddBalancer(sim.BalancerSpec{Name: "inner"})
+		inner.Listen(443)
+		s.cloud.AddGroup(sim.GroupSpec{Name: "tls", Type: "alb", Protocol: "TCP", Port: 443})
+		s.cloud.AddGroup(sim.GroupSpec{Name: "plain", Type: "alb", Protocol: "TCP", Port: 80})
+		s.plan(register("tls", inner.ARN()), "--targets Id="+inner.ARN()+",Port=443 --region")
+		s.refuses(register("plain", inner.ARN()), "no listener on port 80")
+		s.refuses(register("tls", inner.ARN()+"0"), "no such load balancer")
 	})
 	scenario(t, "candidates put the unregistered first", func(s *stage) {
 		task := s.web(sim.ServiceSpec{Tasks: 3}).DropTarget(2).State().Tasks[2]
@@ -126,6 +180,7 @@ func TestDeregister(t *testing.T) {
 		id := group.Targets()[0].ID
 		group.AddTarget(id, 9090)
 		s.refuses(Deregister{in("web", id)}, id+":8080", id+":9090", "give the port")
+		s.refuses(Deregister{Selection{Group: "web", Pasted: []string{id}, Service: web}}, "give the port")
 		s.refuses(Deregister{in("web", "10.0.0.9")}, "is not registered")
 		s.do(Deregister{in("web", id+":9090")})
 		equal(s, "targets", len(group.Targets()), 2)

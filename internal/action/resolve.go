@@ -60,18 +60,42 @@ func (p *planner) resolveOne(ctx context.Context, group *model.TargetGroup, item
 	if err := p.local(model.ID(item.ID)); err != nil {
 		return nil, err
 	}
+	a, _ := parseARN(item.ID)
+	if placeless := a.cluster() == "" && !namePair.MatchString(item.ID); placeless && cluster == "" && (item.kind == pastedService || item.kind == pastedTask) {
+		cluster = p.clusterBehind(ctx, group.ID)
+	}
 	switch item.kind {
 	case pastedService:
 		return p.resolveService(ctx, group, item, cluster)
 	case pastedTask:
 		return p.resolveTask(ctx, group, item, cluster)
 	}
+	return []wanted{{pasted: item}}, nil
+}
+
+// recognise finds the tasks behind an address or an instance, so that each gets its own port.
+func (p *planner) recognise(ctx context.Context, group *model.TargetGroup, target wanted) []wanted {
+	if target.task != nil || target.kind != pastedIP && target.kind != pastedInstance {
+		return []wanted{target}
+	}
+	var found []wanted
 	for _, candidate := range p.knownTasks(ctx, group) {
-		if candidate.Address == item.Address || item.kind == pastedIP && item.Port == 0 && candidate.Address.ID == item.ID {
-			return []wanted{{pasted: pasted{candidate.Address, item.kind}, task: candidate.Task}}, nil
+		if candidate.Address.ID == target.ID && (target.Port == 0 || target.Port == candidate.Address.Port) {
+			found = append(found, wanted{pasted: pasted{candidate.Address, target.kind}, task: candidate.Task})
 		}
 	}
-	return []wanted{{pasted: item}}, nil
+	if len(found) == 0 && target.kind == pastedIP && target.Port == 0 && len(p.usersOf(ctx, group.ID)) == 0 {
+		if task := p.taskAt(ctx, group.VPC, target.ID); task != nil {
+			var err error
+			if found, err = p.resolveTask(ctx, group, pasted{model.Address{ID: string(task.ID)}, pastedTask}, task.cluster); err != nil {
+				p.say(LabelWarning, "%s is task %s, but gets the group's port: %v", target.ID, shortTask(task.ID), err)
+			}
+		}
+	}
+	if len(found) == 0 || found[0].ID != target.ID {
+		return []wanted{target}
+	}
+	return found
 }
 
 func (p *planner) resolveService(ctx context.Context, group *model.TargetGroup, item pasted, cluster model.ID) ([]wanted, error) {

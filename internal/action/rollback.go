@@ -60,12 +60,13 @@ func (r Rollback) plan(ctx context.Context, p *planner) error {
 	case model.ReleaseRolledBack:
 		return p.pickError(ctx, service, fmt.Sprintf("ECS has already rolled %s back to %s, the last revision known to have worked", ref, service.TaskDefinition.Short()))
 	case model.ReleasePending, model.ReleaseInProgress:
+		previous := stillServing(service)
 		// ECS returns to the last deployment that succeeded.
 		if i := slices.IndexFunc(releases, func(r model.Release) bool { return r.Status == model.ReleaseSuccessful }); i >= 0 {
-			return p.abort(ctx, service, latest, releases[i].TaskDefinition)
+			previous = releases[i].TaskDefinition
 		}
-		if replaced := stillServing(service); replaced != "" {
-			return p.abort(ctx, service, latest, replaced)
+		if previous != "" {
+			return p.abort(ctx, service, latest, previous)
 		}
 	}
 	good, evidence := p.lastGood(service, releases)
@@ -75,6 +76,9 @@ func (r Rollback) plan(ctx context.Context, p *planner) error {
 			reason += " (" + whyUnread(err) + ")"
 		}
 		return p.pickError(ctx, service, reason)
+	}
+	if err := p.refuseReturn(ctx, service, good); err != nil {
+		return err
 	}
 	p.title("rollback", "Roll back %s to %s", ref, good.Short())
 	p.say(LabelNote, "%s is the last revision known to have worked: %s", good.Short(), evidence)
@@ -131,7 +135,10 @@ func stillServing(service *model.Service) model.ID {
 // deploying them did not make them good.
 func (p *planner) lastGood(service *model.Service, releases []model.Release) (id model.ID, evidence string) {
 	family, number := revisionOf(service.TaskDefinition)
-	abandoned := p.abandoned(service)
+	var abandoned []model.ID
+	for _, rollback := range p.rollbacksOf(service) {
+		abandoned = append(abandoned, rollback.From)
+	}
 	for _, release := range releases {
 		itsFamily, itsNumber := revisionOf(release.TaskDefinition)
 		if release.Status == model.ReleaseSuccessful && itsNumber > 0 && (itsFamily != family || itsNumber < number) && !slices.Contains(abandoned, release.TaskDefinition) {
@@ -143,17 +150,30 @@ func (p *planner) lastGood(service *model.Service, releases []model.Release) (id
 
 const dateLayout = "2006-01-02 15:04 MST"
 
-func (p *planner) abandoned(service *model.Service) []model.ID {
+// refuseReturn keeps a second rollback, made while the first is under way, from going forward again
+// to the revision that is being left.
+func (p *planner) refuseReturn(ctx context.Context, service *model.Service, id model.ID) error {
+	family, number := revisionOf(service.TaskDefinition)
+	itsFamily, itsNumber := revisionOf(id)
+	leaving := func(op model.SetRevision) bool { return op.From == id && op.To == service.TaskDefinition }
+	if itsFamily == family && itsNumber > number || slices.ContainsFunc(p.rollbacksOf(service), leaving) {
+		return p.pickError(ctx, service, fmt.Sprintf("%s is already being rolled back from %s to %s", refOf(service), id.Short(), service.TaskDefinition.Short()))
+	}
+	return nil
+}
+
+// rollbacksOf returns those that were made from this machine, and still stand.
+func (p *planner) rollbacksOf(service *model.Service) []model.SetRevision {
 	history, _ := p.history() // without it, the plan still shows the revision for consent
-	var ids []model.ID
+	var rollbacks []model.SetRevision
 	for _, entry := range history.In(p.Account, p.Region) {
 		for _, step := range entry.Steps {
 			if op, ok := step.Operation.(model.SetRevision); ok && op.Service == service.ID && entry.Kind == "rollback" && entry.UndoneBy == "" && step.Outcome == journal.Applied {
-				ids = append(ids, op.From)
+				rollbacks = append(rollbacks, op)
 			}
 		}
 	}
-	return ids
+	return rollbacks
 }
 
 const revisionsOffered = 8
@@ -177,6 +197,9 @@ func (p *planner) pickError(ctx context.Context, service *model.Service, reason 
 }
 
 func (p *planner) abort(ctx context.Context, service *model.Service, release model.Release, previous model.ID) error {
+	if err := p.refuseReturn(ctx, service, previous); err != nil {
+		return err
+	}
 	p.title("rollback", "Roll back %s to %s", refOf(service), previous.Short())
 	p.say(LabelNote, "a deployment is under way; ECS stops it and returns to the one before, with %s", previous.Short())
 	p.showDifference(ctx, service.TaskDefinition, previous)

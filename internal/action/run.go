@@ -99,6 +99,7 @@ type run struct {
 	options  RunOptions
 	recorder *journal.Recorder
 	moved    []bool // for each check, whether it has seen the new value
+	looks    int
 }
 
 // Run carries out a plan that the user has confirmed. Cancelling stops it between two writes, or
@@ -132,7 +133,7 @@ func (r *run) begin(ctx context.Context) error {
 	if r.engine.Client.ReadOnly() {
 		return ErrReadOnly
 	}
-	now, err := r.engine.planAt(ctx, r.plan.request, r.plan.at)
+	now, err := r.engine.planAt(ctx, r.plan.request, r.plan.at, r.plan.survey)
 	if err != nil {
 		return err
 	}

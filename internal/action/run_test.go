@@ -91,6 +91,11 @@ func TestRun(t *testing.T) {
 		s.contains(result.Verdict(), "not seen within 1m")
 		equal(s, "status", s.lastEntry().Status(), "applied, effect not seen")
 	})
+	scenario(t, "a write that is taken back before the first look is not waited out", func(s *stage) {
+		service := s.web(sim.ServiceSpec{})
+		result := s.engine.Run(s.Context(), s.plan(toFive), RunOptions{Progress: func(Result) { service.Scale(2) }})
+		s.contains(result.Verdict(), "Applied, but", "reversed at once", "is now 2, not 5")
+	})
 	scenario(t, "the explorer is told what to read again", func(s *stage) {
 		service := s.web(sim.ServiceSpec{})
 		touched := map[model.Need]bool{}

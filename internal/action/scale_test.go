@@ -105,6 +105,23 @@ func TestPark(t *testing.T) {
 		service.Scale(0)
 		s.refuses(Unpark{web}, "has no saved scale")
 	})
+	for name, back := range map[string]Request{"unpark": Unpark{web}, "undo": Undo{}} {
+		scenario(t, "a count outside the bounds comes back with "+name, func(s *stage) {
+			service := s.web(sim.ServiceSpec{}).Autoscale(2, 6).Scale(9)
+			s.do(Park{web})
+			s.do(back, "back within 2 to 6")
+			equal(s, "count", service.State().Desired, 9)
+			equal(s, "bounds", scalingOf(service), sim.Scaling{Min: 2, Max: 6})
+		})
+	}
+	scenario(t, "with the tag deleted and the count raised, parked bounds are not taken for the real ones", func(s *stage) {
+		service := s.web(sim.ServiceSpec{Tasks: 3}).Autoscale(2, 6)
+		s.do(Park{web})
+		service.Untag(model.ParkTag).Scale(1)
+		s.plan(Park{web}, "count=3 min=2 max=6 suspended=none")
+		s.do(Unpark{web}, "journal's copy")
+		restored(s, service)
+	})
 	scenario(t, "autoscaling that was set up while parked is saved too", func(s *stage) {
 		service := s.web(sim.ServiceSpec{Tasks: 3})
 		s.do(Park{web})

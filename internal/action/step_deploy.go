@@ -80,7 +80,9 @@ func (s setRevision) effect(ctx context.Context, r *reader) (sighting, error) {
 		return sighting{}, err
 	}
 	if service.TaskDefinition == s.To {
-		return deployed(ctx, r, service)
+		seen, err := deployed(ctx, r, service)
+		seen.unmoved = !seen.done && primaryOf(service).TaskDefinition == s.From
+		return seen, err
 	}
 	if i := slices.IndexFunc(service.Deployments, func(d model.Deployment) bool { return d.TaskDefinition == s.To && d.Rollout == model.RolloutFailed }); i >= 0 {
 		return deploymentFailed(service, service.Deployments[i]), nil

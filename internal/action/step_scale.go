@@ -160,14 +160,18 @@ func (s setScaling) assess(ctx context.Context, p *planner) error {
 		return err
 	}
 	p.needs = appendNew(p.needs, model.Need{Part: model.PartScaling, ID: scalingID(s.ServiceRef)})
-	count := service.Desired
-	for _, change := range p.Changes {
-		if op, ok := change.Operation.(model.SetCount); ok && op.ServiceRef == s.ServiceRef {
-			count = op.To
-		}
-	}
-	if !within(s.To, count) {
-		p.say(LabelWarning, "setting the bounds at once pulls the count of %s from %d to %d", s, count, min(max(count, s.To.Min), s.To.Max))
+	i := slices.IndexFunc(p.Changes, func(c Change) bool {
+		op, ok := c.Operation.(model.SetCount)
+		return ok && op.ServiceRef == s.ServiceRef
+	})
+	switch {
+	case i < 0 && !within(s.To, service.Desired):
+		p.say(LabelWarning, "setting the bounds at once pulls the count of %s from %d to %d", s, service.Desired, min(max(service.Desired, s.To.Min), s.To.Max))
+	case i >= 0 && !within(s.To, p.Changes[i].Operation.(model.SetCount).To):
+		// Setting the bounds pulls the count into them, so a count outside them must come after.
+		count := p.Changes[i]
+		p.Changes = append(slices.Delete(p.Changes, i, i+1), count)
+		p.say(LabelReversal, "autoscaling will bring %s back within %d to %d", s, s.To.Min, s.To.Max)
 	}
 	p.codeReverts(service.ID, service.Tags)
 	return nil

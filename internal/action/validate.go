@@ -45,6 +45,9 @@ func (v validator) registration(ctx context.Context, target wanted) (model.Regis
 	if v.zone != "" && target.kind != pastedIP {
 		return registration, errors.New("only an IP address can be given a zone")
 	}
+	if v.zone != "" && v.zone != allZones && (v.zone == v.Region || !strings.HasPrefix(v.zone, v.Region)) {
+		return registration, fmt.Errorf("%s is not a zone of %s", v.zone, v.Region)
+	}
 	var err error
 	switch target.kind {
 	case pastedIP:
@@ -53,6 +56,8 @@ func (v validator) registration(ctx context.Context, target wanted) (model.Regis
 		err = v.checkInstance(ctx, model.ID(target.ID))
 	case pastedBalancer:
 		err = v.checkBalancer(ctx, target.Address)
+	case pastedFunction:
+		v.say(LabelNote, "AWS denies the registration unless the function's own policy lets elasticloadbalancing.amazonaws.com invoke it")
 	}
 	return registration, err
 }
@@ -72,21 +77,37 @@ func (v validator) checkAddress(ctx context.Context, target wanted) (string, err
 		if !private && target.task == nil && ip.Is4() {
 			return "", fmt.Errorf("it is outside the private ranges, and the subnets of %s cannot be read to vouch for it (%s)", v.group.VPC, whyUnread(err))
 		}
+		if inside, known := v.inVPC(ctx, ip); known && !inside && ip.Is4() {
+			return v.outside(ctx, ip)
+		}
 		v.unchecked("whether the addresses are in the group's VPC and zones", err)
 		return v.zone, nil
 	}
 	if i := slices.IndexFunc(subnets, func(s *model.Subnet) bool { return s.CIDR.Contains(ip) || s.IPv6CIDR.Contains(ip) }); i >= 0 {
-		if v.zone != "" && v.zone != subnets[i].Zone {
+		if v.zone != "" && v.zone != allZones && v.zone != subnets[i].Zone {
 			return "", fmt.Errorf("it is in %s, in the group's own VPC, so its zone cannot be %s", subnets[i].Zone, v.zone)
 		}
 		return "", v.served(ctx, subnets[i].Zone)
 	}
-	if vpc, err := v.vpc(ctx, v.group.VPC); err == nil && slices.ContainsFunc(vpc.CIDRs, func(cidr netip.Prefix) bool { return cidr.Contains(ip) }) {
+	if inside, _ := v.inVPC(ctx, ip); inside {
 		return "", fmt.Errorf("it is in the range of %s, but in none of its subnets", v.group.VPC)
 	}
 	if !private && (ip.Is4() || !ip.IsGlobalUnicast()) {
 		return "", fmt.Errorf("a target must be in a subnet of %s, or in 10.0.0.0/8, 100.64.0.0/10, 172.16.0.0/12 or 192.168.0.0/16", v.group.VPC)
 	}
+	return v.outside(ctx, ip)
+}
+
+func (v validator) inVPC(ctx context.Context, ip netip.Addr) (inside, known bool) {
+	vpc, err := v.vpc(ctx, v.group.VPC)
+	if err != nil || len(vpc.CIDRs) == 0 {
+		return false, false
+	}
+	return slices.ContainsFunc(vpc.CIDRs, func(cidr netip.Prefix) bool { return cidr.Contains(ip) }), true
+}
+
+// outside returns the zone for an address that is not in the group's VPC.
+func (v validator) outside(ctx context.Context, ip netip.Addr) (string, error) {
 	zone := cmp.Or(v.zone, allZones)
 	v.say(LabelNote, "%s is outside %s, so it is registered with AvailabilityZone=%s", ip, v.group.VPC, zone)
 	if zone == allZones {
@@ -112,6 +133,9 @@ func (v validator) checkInstance(ctx context.Context, id model.ID) error {
 }
 
 func (v validator) checkBalancer(ctx context.Context, address model.Address) error {
+	if balancer, err := v.balancer(ctx, model.ID(address.ID)); err == nil && balancer.VPC != v.group.VPC {
+		return fmt.Errorf("that balancer is in %s, and %s is in %s", balancer.VPC, v.group.Name, v.group.VPC)
+	}
 	listeners, err := v.client.Listeners(ctx, model.ID(address.ID))
 	switch {
 	case missing(err):

@@ -13,7 +13,11 @@ import (
 	"github.com/ecsmap/ecsmap/model"
 )
 
-const lookInterval = 2 * time.Second
+const (
+	lookInterval = 2 * time.Second
+	// staleLooks is how long the old value can pass for a stale read.
+	staleLooks = 10
+)
 
 // pause waits between two looks, and reports whether there is to be another.
 func pause(ctx context.Context) bool {
@@ -51,6 +55,7 @@ func (r *run) watch(ctx context.Context) error {
 
 // look updates the sightings that are still awaited. It fails when waiting is of no use.
 func (r *run) look(ctx context.Context, sightings []sighting) error {
+	r.looks++
 	fresh := &reader{client: r.engine.Client}
 	fresh.readServices(ctx, r.plan.services)
 	for i, check := range r.plan.checks {
@@ -61,6 +66,8 @@ func (r *run) look(ctx context.Context, sightings []sighting) error {
 		switch kind := awsclient.KindOf(err); {
 		case err == nil && seen.unmoved && r.moved[i]:
 			return fmt.Errorf("it has been reversed, by ECS or by someone else: %s", seen.text)
+		case err == nil && seen.unmoved && r.looks > staleLooks:
+			return fmt.Errorf("it does not show, so it may have been reversed at once: %s", seen.text)
 		case err == nil:
 			sightings[i], r.moved[i] = seen, !seen.unmoved
 		case ctx.Err() != nil:

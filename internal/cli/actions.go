@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,6 +37,9 @@ func (a *app) writeCommand(cmd *cobra.Command, request func(args []string) (acti
 	cmd.Flags().Var((*timeoutFlag)(&flags.timeout), "timeout", "wait this long for the effect: 90s, 5m, or a number of seconds")
 	cmd.GroupID, cmd.ValidArgsFunction = actGroup, cobra.NoFileCompletions
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := refuseBlanks(cmd, args); err != nil {
+			return err
+		}
 		asked, err := request(args)
 		if err != nil {
 			return err
@@ -43,6 +47,19 @@ func (a *app) writeCommand(cmd *cobra.Command, request func(args []string) (acti
 		return a.act(cmd, *flags, asked)
 	}
 	return cmd, flags
+}
+
+// refuseBlanks keeps a script's unset variable from meaning "the whole cluster" or "the latest".
+func refuseBlanks(cmd *cobra.Command, args []string) error {
+	for _, name := range []string{"cluster", "service", "to"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && (flag.Value.String() == "" || strings.HasSuffix(flag.Value.String(), "/")) {
+			return fmt.Errorf("--%s names nothing", name)
+		}
+	}
+	if len(args) == 1 && args[0] == "" {
+		return errors.New("the argument is empty")
+	}
+	return nil
 }
 
 type timeoutFlag time.Duration

@@ -78,7 +78,8 @@ func matchesAny(patterns []string, name string) bool {
 func inScope(entry journal.Entry, scope model.Scope) bool {
 	return scope == model.Scope{} || slices.ContainsFunc(entry.Subjects, func(id model.ID) bool {
 		_, name, isService := strings.Cut(string(id), ":service/")
-		return isService && (scope.Service == "" || scope.Service == id.Short()) && (scope.Cluster == "" || scope.Cluster == path.Dir(name))
+		cluster, _, long := strings.Cut(name, "/") // a short ARN may be of any cluster
+		return isService && (scope.Service == "" || scope.Service == id.Short()) && (scope.Cluster == "" || scope.Cluster == cluster || !long)
 	})
 }
 

@@ -37,7 +37,7 @@ func registerCommand(a *app) *cobra.Command {
 
 A target is an IP address, ip:port, an instance id, or the ARN of a task, a function or a balancer.
 Several may be separated by commas, spaces or lines, or given as a JSON or HCL list. An ECS service
-stands for its running tasks. With --service, a task's address gets the task's own port.`,
+stands for its running tasks. A task's address, or its instance, gets the task's own port.`,
 		Example: `  ecsmap register --target-group web 10.0.64.11:8080 10.0.128.11:8080
   ecsmap register --target-group web shop/web
   ecsmap register --target-group blog '["i-0aa11bb22cc33dd44", "i-0ee55ff66aa77bb88"]' --emit terraform --dry-run`,
