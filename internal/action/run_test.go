@@ -130,7 +130,7 @@ func TestLostReply(t *testing.T) {
 			equal(s, "status", s.lastEntry().Status(), "outcome unknown")
 
 			s.cloud.Intercept(nil)
-			equal(s, "empty", s.plan(Undo{}, "already as it was").Empty(), true)
+			equal(s, "empty", s.plan(Undo{}, "already as it was", "undone by id").Empty(), true)
 			service.Scale(5) // it lands after all
 			s.do(Undo{})
 			equal(s, "count", service.State().Desired, 2)

@@ -23,6 +23,12 @@ func TestScale(t *testing.T) {
 		equal(s, "fields", fieldsOf(s, s.cloud.Calls()[0]), []string{"cluster", "desiredCount", "service"})
 		equal(s, "healthy", service.Group().Healthy(), 5)
 	})
+	scenario(t, "another service's healthy targets do not pass for the new tasks", func(s *stage) {
+		group := s.cloud.AddService(sim.ServiceSpec{Name: "api", Tasks: 6}).Group()
+		s.web(sim.ServiceSpec{Group: group}).BlockIngress()
+		result := s.engine.Run(s.Context(), s.plan(toFive), RunOptions{Timeout: 3 * time.Minute})
+		s.contains(result.Verdict(), "not seen within")
+	})
 	scenario(t, "bounds are widened only when asked", func(s *stage) {
 		service := s.web(sim.ServiceSpec{Tasks: 3}).Autoscale(2, 6)
 		s.plan(Scale{Service: web, Count: 6}, "autoscaling may move")

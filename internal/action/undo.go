@@ -32,6 +32,9 @@ func (u Undo) plan(ctx context.Context, p *planner) error {
 			return err
 		}
 	}
+	if p.Empty() && u.ID == "" {
+		p.say(LabelNote, "the history lists earlier actions, which can be undone by id")
+	}
 	for _, subject := range entry.Subjects {
 		p.concern(subject)
 		if a, _ := parseARN(string(subject)); a.is("elasticloadbalancing", "targetgroup") {

@@ -142,8 +142,36 @@ func serving(ctx context.Context, r *reader, service *model.Service) (sighting, 
 		if t := tallyOf(targets); t.healthy+t.unjudged < service.Desired {
 			return sighting{text: fmt.Sprintf("%s, %d healthy in %s", seen.text, t.healthy, binding.Group.Short())}, nil
 		}
+		switch target, err := failingTask(ctx, r, binding, targets); {
+		case err != nil && awsclient.KindOf(err) != awsclient.KindDenied: // if denied, the count must do
+			return seen, err
+		case target != nil:
+			return sighting{text: fmt.Sprintf("%s; %s is %s in %s", seen.text, target.Address, target.State, binding.Group.Short())}, nil
+		}
 	}
 	return seen, nil
+}
+
+// failingTask returns a target of the service's own that has not passed its check. A count cannot
+// tell, where others share the group.
+func failingTask(ctx context.Context, r *reader, binding topology.Binding, targets []model.Target) (*model.Target, error) {
+	failing := slices.DeleteFunc(slices.Clone(targets), func(t model.Target) bool {
+		return t.State != model.TargetInitial && t.State != model.TargetUnhealthy
+	})
+	if len(failing) == 0 {
+		return nil, nil
+	}
+	group, err := r.group(ctx, binding.Group)
+	if err != nil {
+		return nil, err
+	}
+	candidates, err := r.candidates(ctx, group, binding.Service, 0)
+	for _, candidate := range candidates {
+		if target := staying(failing, candidate.Address); target != nil {
+			return target, nil
+		}
+	}
+	return nil, err
 }
 
 // deployed looks for a service to be left with one deployment, which serves.

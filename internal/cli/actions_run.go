@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/ecsmap/ecsmap/internal/action"
@@ -183,7 +184,7 @@ func (r *acting) finish(plan *action.Plan, result action.Result) error {
 		status, exit = statusRefused, exitRefused
 	}
 	if result.Wrote() && plan.Undoable() && !r.flags.demo {
-		verdict += " To reverse it: ecsmap undo " + result.ID
+		verdict += " To reverse it: " + r.undoLine(plan, result.ID)
 	}
 	if exit == nil {
 		fmt.Fprintln(r.text, verdict)
@@ -196,6 +197,18 @@ func (r *acting) finish(plan *action.Plan, result action.Result) error {
 		return exitFindings
 	}
 	return exit
+}
+
+// undoLine repeats the flags that chose the account and region, to which an undo is bound.
+func (r *acting) undoLine(plan *action.Plan, id string) string {
+	words := []string{"ecsmap", "undo", id}
+	if len(r.flags.profiles) > 0 {
+		words = append(words, "--profile", plan.Profile)
+	}
+	if len(r.flags.regions) > 0 {
+		words = append(words, "--region", plan.Region)
+	}
+	return shellescape.QuoteCommand(words)
 }
 
 func (r *acting) listUnsent(result action.Result) {
