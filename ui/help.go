@@ -50,7 +50,7 @@ func helpSection(section keys.Section, width int) []text.Line {
 	for _, entry := range section.Entries {
 		what := text.New(text.Plain, entry.Help)
 		if entry.Dangerous {
-			what = what.Add(text.Warn, " "+text.GlyphWarning+" can change AWS")
+			what = what.Add(text.Warn, " ("+text.GlyphWarning+" can change AWS)")
 		}
 		lines = append(lines, text.Hang(text.New(keyStyle(entry), strings.Join(entry.Labels(), " ")+" ").Pad(keyColumn), what, width)...)
 	}

@@ -51,22 +51,26 @@ func (r *review) question(width int) []text.Line {
 	if r.commands() != "" {
 		copying = prompt("c", "copy the command")
 	}
+	leave := prompt("esc", "cancel")
+	if r.from != nil {
+		leave = prompt("esc", "back")
+	}
 	if r.offersLasting() {
 		lasting = prompt("A", "attach instead")
 	}
 	switch {
 	case r.Typing():
 		ask := text.New(text.Plain, "Type ").Add(text.Bad|text.Bold, r.plan.Phrase).Add(text.Plain, " to confirm: ")
-		last := prompts(prompt("enter", "apply"), lasting, prompt("esc", "cancel"))
+		last := prompts(prompt("enter", "apply"), lasting, leave)
 		if r.mistyped {
-			last = prompts(text.New(text.Bad, text.GlyphError+" That is not the name."), prompt("esc", "cancel"))
+			last = prompts(text.New(text.Bad, text.GlyphError+" That is not the name."), leave)
 		}
 		if ask.Width() > width*2/3 {
 			return append(ask.Wrap(width), r.answer.View(width, true), last)
 		}
 		return []text.Line{ask.Append(r.answer.View(width-ask.Width(), true)), last}
 	case r.applicable():
-		return []text.Line{prompts(prompt("y", "apply"), lasting, copying, prompt("esc", "cancel"))}
+		return []text.Line{prompts(prompt("y", "apply"), lasting, copying, leave)}
 	case r.plan == nil:
 		return []text.Line{prompts(copying, prompt("esc", "close"))}
 	case r.plan.Empty():

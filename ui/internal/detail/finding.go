@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/diagnose"
 	"github.com/ecsmap/ecsmap/model"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
 	"github.com/ecsmap/ecsmap/ui/internal/tree"
@@ -19,7 +20,9 @@ func (p *page) finding(cause *model.Finding) {
 	}
 	p.add(summary.Wrap(p.Width)...)
 	p.gap()
-	p.path(cause)
+	if !diagnose.IsDrift(cause.Rule) { // which breaks no hop
+		p.path(cause)
+	}
 	p.gap()
 	p.fact("muted", cause.MuteReason)
 	// In few lines the fix must not be pushed out of sight by long evidence.

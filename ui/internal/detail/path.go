@@ -176,7 +176,7 @@ func (p *page) targetStop(service *model.Service, group model.ID) stop {
 		name = service.Label() + " tasks"
 	case read && len(targets) == 0 && service.Running > 0:
 		return stop{model.HopTarget, "no target", ""}
-	case service.Running != service.Desired:
+	case service.Running < service.Desired:
 		name = strconv.Itoa(service.Running) + " of " + text.Count(service.Desired, "task")
 	}
 	for _, binding := range view.Bindings(service.ID) {

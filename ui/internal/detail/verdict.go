@@ -64,6 +64,8 @@ func (p *page) remedy(status model.Status) {
 		p.fact("next", "The file does not hold this. Add one that does with --from, or open the live account.")
 	case status.State == model.Denied:
 		p.fact("next", "Allow "+cmp.Or(status.Reason, "the read")+" to this role, then press r. `ecsmap iam-policy` prints all that is needed.")
+	case status.State == model.Unresolved:
+		p.fact("next", "Reading again will not settle this. `ecsmap explain RULE` says what a rule looks for, to check by other means.")
 	default:
 		p.fact("next", screen.Retry(p.Node.Account))
 	}

@@ -73,11 +73,13 @@ func (d *diagram) label(hop *trace.Hop) text.Line {
 	name, detail := text.New(nameTone(hop), hop.Name), words(text.Dim, hop.Detail)
 	var edge text.Line
 	if hop.Weight != "" {
-		edge = text.New(text.Accent, hop.Weight).Add(text.Faint, "─")
+		edge = text.New(text.Accent, hop.Weight+" ")
 	}
 	switch {
 	case hop.Kind == model.KindZone && d.compact:
 		return zoneSummary(hop)
+	case hop.Kind == model.KindZone && !strings.Contains(hop.Name, "-"): // "all" and "unknown" do not look like zones
+		name = text.New(text.Dim, "zone "+hop.Name)
 	case hop.Kind == model.KindRule && hop.Detail != "":
 		name, detail = text.New(text.Dim, hop.Name+" ").Add(nameTone(hop), hop.Detail), nil
 	case hop.Kind == model.KindTargetGroup && d.compact:

@@ -58,6 +58,8 @@ func (n *Node) problemState() (state, more text.Line) {
 		who = text.Count(len(n.Causes), "place")
 	case n.Service != nil:
 		who = QualifiedName(n.Service)
+	case first.Service == "": // a group, a security group and a cluster may all be named web
+		who = strings.ReplaceAll(string(first.Resource.Kind), "-", " ") + " " + who
 	}
 	return text.New(text.Plain, who).Pad(22), dim(cmp.Or(first.MuteReason, first.Summary))
 }
