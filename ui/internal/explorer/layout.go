@@ -33,7 +33,7 @@ func (e *Explorer) Resize(width, height int) {
 	case len(e.rows) == 0:
 		e.reading = false
 	case width >= sideBySideFrom:
-		l.list.Max.X = min(width/2, max(width*2/5, 70), 96)
+		l.list.Max.X = min(width/2, max(width*2/5, 72), 96)
 		l.detail = image.Rect(l.list.Max.X, 0, width, height)
 	case height >= bothPanesFrom:
 		l.list.Max.Y = max(height*9/20, 5)
