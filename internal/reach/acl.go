@@ -2,6 +2,7 @@ package reach
 
 import (
 	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
 
@@ -39,6 +40,15 @@ func indexACLs(acls []*model.ACL) map[model.ID]*model.ACL {
 	return bySubnet
 }
 
+// lackingACLs returns the reads that may yet give a subnet its ACL.
+func (n *Network) lackingACLs() []model.Need {
+	needs := n.lacking(model.PartACLs, "")
+	for _, id := range slices.Sorted(maps.Keys(n.x.ACLs.Items)) {
+		needs = append(needs, n.lacking(model.PartACLs, id)...)
+	}
+	return slices.Clip(needs)
+}
+
 // crossACLs takes the request out of one subnet and into the other, and the reply back.
 func (n *Network) crossACLs(flow Flow) Verdict {
 	if flow.From.Subnet.Resolved() && flow.From.Subnet == flow.To.Subnet {
@@ -58,7 +68,7 @@ func (n *Network) leg(flow Flow, own, peer End, leg Denial) Step {
 	acl := n.acls[own.Subnet]
 	// While a subnet is unknown the two ends may share it.
 	if acl == nil || !peer.Internet && !peer.Subnet.Resolved() {
-		return Step{Hop: ACL, Answer: Unknown, Missing: n.lacking(model.PartACLs, "")}
+		return Step{Hop: ACL, Answer: Unknown, Missing: n.unreadACLs}
 	}
 	leg.ACL, leg.Subnet, leg.Peer = acl, own.Subnet, peer.Addresses
 	allowed, denied, widest := 0, 0, 0

@@ -104,6 +104,7 @@ type Network struct {
 	// allTables is set when every route table is known, so that a subnet in none is on the main one.
 	allTables    bool
 	allEndpoints bool
+	unreadACLs   []model.Need
 }
 
 // New indexes the network tables of a snapshot.
@@ -113,6 +114,7 @@ func New(x *topology.Index) *Network {
 		endpoints: map[model.ID][]*model.Endpoint{}, subnets: map[model.ID][]*model.Subnet{}, exits: map[model.ID]exit{},
 	}
 	n.allTables, n.allEndpoints = complete(x.RouteTables), complete(x.Endpoints)
+	n.unreadACLs = n.lackingACLs()
 	for _, table := range x.RouteTables.Values() {
 		for _, subnet := range table.Subnets {
 			n.tables[subnet], n.allTables = table, n.allTables && subnet.Resolved()
