@@ -48,6 +48,8 @@ func TestWhatTheClientGets(t *testing.T) {
 		"a healthy service": {nil, Input{URL: "SHOP/web/x"}, "✔ The client gets the answer of web.", "web"},
 		"no rule":           {nil, Input{URL: "SHOP/WEB/x"}, "▲ The client gets 404 from the load balancer: no rule matches", ""},
 		"no listener":       {nil, Input{URL: "https://SHOP/"}, "✖ The client gets no connection: shop has no listener on port 443.", ""},
+		"no UDP listener":   {nil, Input{URL: "udp://SHOP:80"}, "shop has no UDP listener on port 80.", ""},
+		"a WebSocket":       {nil, Input{URL: "ws://SHOP/web/x"}, "✔ The client gets the answer of web.", "web"},
 		"TLS to HTTP":       {nil, Input{URL: "https://SHOP:80/web/x"}, "a failed TLS handshake", "web"},
 
 		"only draining":         {withApp(model.Target{State: model.TargetDraining}), Input{URL: "SHOP/app"}, "✖ The client gets 503", "app"},

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/netip"
 	"net/textproto"
@@ -70,8 +71,13 @@ func parseURL(text string) (*url.URL, error) {
 		text = "http://" + text
 	}
 	address, err := url.Parse(text)
-	if err != nil || address.Hostname() == "" {
-		return nil, fmt.Errorf("that is not a URL; give one such as https://shop.example.com/cart")
+	if errors.As(err, new(url.EscapeError)) {
+		return nil, errors.New("the URL has a % that starts no escape; write it as %25")
+	} else if err != nil || address.Hostname() == "" {
+		return nil, errors.New("that is not a URL; give one such as https://shop.example.com/cart")
+	}
+	if address.Scheme == "ws" || address.Scheme == "wss" { // a WebSocket opens with an HTTP request
+		address.Scheme = "http" + strings.TrimPrefix(address.Scheme, "ws")
 	}
 	switch port := route.Port(address); {
 	case port > 65535, port == 0 && address.Port() != "":

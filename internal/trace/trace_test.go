@@ -215,6 +215,9 @@ func TestBadInputIsRefusedWithoutEchoingSecrets(t *testing.T) {
 			t.Errorf("%+v: %v", input, err)
 		}
 	}
+	if _, err := Parse(Input{URL: "a/100%"}); err == nil || !strings.Contains(err.Error(), "%25") {
+		t.Errorf("a stray %%: %v", err)
+	}
 	if query, _ := Parse(Input{URL: "https://u:hunter2@a/b#c"}); query.String() != "GET https://a/b" {
 		t.Errorf("got %s", query)
 	}

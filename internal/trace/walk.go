@@ -129,8 +129,12 @@ func (w *walker) enter(from *Hop, e entry, l leg) {
 	case !ok, w.x.Source.OpenWorld():
 		w.lose(hop, l, "listener on port "+port, w.x.Listeners.Get(e.balancer.ID).Status)
 	default:
+		wanted := "listener"
+		if l.url.Scheme == "udp" {
+			wanted = "UDP listener"
+		}
 		missing := hop.add(&Hop{Kind: model.KindListener, Name: ":" + port, Detail: "there is none" + otherPorts(listeners)})
-		w.stop(missing, &l, Outcome{State: Broken, Sender: Nobody, Text: "no connection: " + hop.Name + " has no listener on port " + port})
+		w.stop(missing, &l, Outcome{State: Broken, Sender: Nobody, Text: "no connection: " + hop.Name + " has no " + wanted + " on port " + port})
 	}
 }
 
