@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ecsmap/ecsmap/internal/reach"
@@ -25,31 +26,44 @@ func (d *diagnosis) portMappingSnippet(port int) string {
 	})
 }
 
-// serviceTargetSnippet replaces an attachment of a service with the settings that do its job.
+// serviceTargetSnippet replaces an attachment of a service with those of the settings that do its job that are missing.
 func (d *diagnosis) serviceTargetSnippet(group *model.TargetGroup, target *model.Target) string {
 	if !d.Source.Declared() {
 		return ""
 	}
-	owner, container, port := model.Resource{}, "app", cmp.Or(target.Address.Port, group.Port)
-	s, ok := d.Services.Get(model.ID(target.Address.ID)).Get()
-	if users := d.UsersOf(group.ID); !ok && len(users) > 0 {
-		s, ok = users[0], true
+	lines := []string{d.inSource(code{
+		"# Remove " + cmp.Or(target.Origin.Address, "the attachment") + ".",
+		"# Remove the service from the Targets of " + cmp.Or(group.Origin.Address, "the group") + ".",
+	})}
+	if group.Type == model.TargetIP {
+		lines = append(lines, "# "+cmp.Or(group.Origin.Address, group.Label())+" already has "+d.inSource(code{`target_type = "ip"`, "TargetType: ip"})+".")
+	} else {
+		lines = append(lines, d.snippet(model.Resource{Meta: group.Meta}, setting{"target_type", "TargetType", literal("ip")}))
 	}
-	if ok {
-		owner.Meta = s.Meta
-		if definition, loaded := d.TaskDefinitions.Get(s.TaskDefinition).Get(); loaded && len(definition.Containers) > 0 {
-			main := mainContainer(s, definition)
-			container = main.Name
-			if len(main.Ports) > 0 && !mapped(definition, model.Attachment{Container: container, Port: port}) {
-				port = main.Ports[0].ContainerPort
-			}
+	return strings.Join(append(lines, d.joinSnippet(group, target)), "\n")
+}
+
+// joinSnippet puts the service that a target names in the group, or says that it is there.
+func (d *diagnosis) joinSnippet(group *model.TargetGroup, target *model.Target) string {
+	users, port := d.UsersOf(group.ID), cmp.Or(target.Address.Port, group.Port)
+	s, ok := d.Services.Get(model.ID(target.Address.ID)).Get()
+	if !ok && len(users) == 0 {
+		return d.attachmentSnippet(model.Resource{}, group.ID, "app", port)
+	} else if !ok {
+		s = users[0]
+	}
+	if slices.Contains(users, s) {
+		return "# " + cmp.Or(s.Origin.Address, s.Label()) + " already has " + d.inSource(code{"a load_balancer block", "a LoadBalancers entry"}) + " for the group."
+	}
+	container := "app"
+	if definition, loaded := d.TaskDefinitions.Get(s.TaskDefinition).Get(); loaded && len(definition.Containers) > 0 {
+		main := mainContainer(s, definition)
+		container = main.Name
+		if len(main.Ports) > 0 && !mapped(definition, model.Attachment{Container: container, Port: port}) {
+			port = main.Ports[0].ContainerPort
 		}
 	}
-	return strings.Join([]string{
-		"# Remove " + cmp.Or(target.Origin.Address, "the target") + ". These do its job:",
-		d.snippet(model.Resource{Meta: group.Meta}, setting{"target_type", "TargetType", literal("ip")}),
-		d.attachmentSnippet(owner, group.ID, container, port),
-	}, "\n")
+	return d.attachmentSnippet(model.Resource{Meta: s.Meta}, group.ID, container, port)
 }
 
 // mainContainer is the one that a service's balancer sends to, or else the first that takes connections.

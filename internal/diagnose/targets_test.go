@@ -134,7 +134,15 @@ func init() {
 		fires("a service", func(w *world) {
 			w.declare()
 			*w.web.addTarget("", 0) = model.Target{Address: model.Address{ID: string(w.web.ID), Port: 8080}, Refers: model.KindService}
-		}).saying("Drop the attachment", "load_balancer {", "container_port   = 8080"),
+		}).saying("Drop the attachment", `already has target_type = "ip"`, "already has a load_balancer block"),
+		fires("a service, in place of its own settings", func(w *world) {
+			w.declare()
+			*w.web.addTarget("", 0) = model.Target{Address: model.Address{ID: string(w.web.ID), Port: 8080}, Refers: model.KindService}
+			w.web.Attachments, w.web.group.Type = nil, model.TargetInstance
+			for i := range w.web.Deployments {
+				w.web.Deployments[i].Attachments = nil
+			}
+		}).saying(`  target_type = "ip"`, "load_balancer {", "container_port   = 8080"),
 		fires("an address for an instance", func(w *world) { group, _ := w.plainGroup(); w.Targets.Get(group.ID).Value[0].Address.ID = "10.0.65.1" }),
 		quiet("known after apply", func(w *world) { w.declare(); w.web.addTarget(string(model.UnresolvedID("ip")), 80).State = "" }),
 	)
