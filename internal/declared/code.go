@@ -16,6 +16,8 @@ type Code struct {
 	State *model.Snapshot
 	// Managed holds each resource of State by live id. Data sources are not in it.
 	Managed map[model.ID]Declaration
+	// AddedRules holds the security groups that State lacks but gives rules to, with only those rules.
+	AddedRules []*model.SecurityGroup
 	// AutoRegistered holds the target groups that State hands to an Auto Scaling group.
 	AutoRegistered map[model.ID]bool
 }
@@ -24,6 +26,8 @@ type Code struct {
 type Declaration struct {
 	model.Origin
 	Account, Region string
+	// Sensitive names the attributes whose values were dropped while reading.
+	Sensitive []string
 }
 
 // In reports whether the resource may live in the account and region of a source.

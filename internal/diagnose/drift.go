@@ -177,6 +177,10 @@ func (d drift) unmanaged(of model.Resource, on model.ID, importAs, importID stri
 }
 
 func (d drift) differs(of model.Resource, found differences) *finding {
+	found = filter(found, func(one difference) bool {
+		attribute, _, _ := strings.Cut(one.attribute, ".")
+		return !slices.Contains(d.Code.Managed[of.ID].Sensitive, attribute)
+	})
 	if len(found) == 0 {
 		return &finding{}
 	}

@@ -48,12 +48,18 @@ func compareChecks(declared, live model.HealthCheck) differences {
 	}
 	stated(&found, "health_check.protocol", declared.Protocol, live.Protocol)
 	stated(&found, "health_check.path", declared.Path, live.Path)
-	stated(&found, "health_check.matcher", declared.Matcher, live.Matcher)
+	stated(&found, "health_check.matcher", sortedCodes(declared.Matcher), sortedCodes(live.Matcher))
 	stated(&found, "health_check.interval", declared.IntervalSeconds, live.IntervalSeconds)
 	stated(&found, "health_check.timeout", declared.TimeoutSeconds, live.TimeoutSeconds)
 	stated(&found, "health_check.healthy_threshold", declared.HealthyThreshold, live.HealthyThreshold)
 	stated(&found, "health_check.unhealthy_threshold", declared.UnhealthyThreshold, live.UnhealthyThreshold)
 	return found
+}
+
+func sortedCodes(matcher string) string {
+	codes := strings.Split(strings.ReplaceAll(matcher, " ", ""), ",")
+	slices.Sort(codes)
+	return strings.Join(codes, ",")
 }
 
 // registered returns a test of whether an address is among targets. One with no port matches any.
@@ -241,6 +247,9 @@ func compareConditions(found *differences, declared, live *model.Rule) {
 	}
 	spell := func(condition model.Condition) string {
 		pairs := mapEach(condition.Query, func(pair model.QueryPair) string { return pair.Key + "=" + pair.Value })
+		if condition.Field == model.HostHeader {
+			condition.Values = mapEach(condition.Values, strings.ToLower)
+		}
 		values := slices.Sorted(slices.Values(slices.Concat(condition.Values, condition.Regexes, pairs)))
 		return strings.TrimSpace(string(condition.Field) + " " + condition.Header + strings.Join(values, "|"))
 	}

@@ -16,6 +16,17 @@ func (d drift) compareSecurityGroups() {
 			d.comparePermissions(of, "egress", declared.Egress, live.Egress)
 		}
 	}
+	// Another stack's group has that stack's rules too, so only a loss shows.
+	for _, added := range d.Code.AddedRules {
+		if !d.here(added.ID) {
+			continue
+		}
+		if live, ok := read(d.check, d.SecurityGroups, model.PartSecurityGroups, added.ID); ok {
+			of := resource(model.KindSecurityGroup, live.Meta)
+			d.findLostPermissions(of, "ingress", added.Ingress, live.Ingress)
+			d.findLostPermissions(of, "egress", added.Egress, live.Egress)
+		}
+	}
 }
 
 func permissionText(rule model.Permission) string {
@@ -34,37 +45,44 @@ func permissionText(rule model.Permission) string {
 	return fmt.Sprintf("%s %d-%d, %s", rule.Protocol, rule.Ports.From, rule.Ports.To, peer)
 }
 
-func (d drift) comparePermissions(group model.Resource, direction string, declared, live []model.Permission) {
-	unsettled := func(rule model.Permission) bool {
-		return rule.Protocol == "" || rule.Group != "" && !rule.Group.Resolved() || rule.PrefixList != "" && !rule.PrefixList.Resolved()
+func unsettledPermission(rule model.Permission) bool {
+	return rule.Protocol == "" || rule.Group != "" && !rule.Group.Resolved() || rule.PrefixList != "" && !rule.PrefixList.Resolved()
+}
+
+func permissionTexts(rules []model.Permission) map[string]bool {
+	texts := map[string]bool{}
+	for _, rule := range rules {
+		texts[permissionText(rule)] = true
 	}
+	return texts
+}
+
+func (d drift) findLostPermissions(group model.Resource, direction string, required, live []model.Permission) {
+	isLive := permissionTexts(live)
+	for _, rule := range required {
+		if text := permissionText(rule); !unsettledPermission(rule) && !isLive[text] {
+			group.Origin = rule.Origin
+			f := d.missing(group)
+			f.Summary = fmt.Sprintf("The security group %s has lost an %s rule that is in the state: %s.", group.Name, direction, text)
+			f.key += direction + text
+			f.fix("Apply to bring it back, or remove the rule from the configuration.")
+		}
+	}
+}
+
+func (d drift) comparePermissions(group model.Resource, direction string, declared, live []model.Permission) {
 	// Beside separate rules, those inside the group are only Terraform's last look at it, and may be out of date.
 	apart := func(rule model.Permission) bool { return rule.Origin.Address != group.Origin.Address }
 	required := declared
 	if slices.ContainsFunc(declared, apart) {
 		required = filter(declared, apart)
 	}
-	isLive, isDeclared := map[string]bool{}, map[string]bool{}
-	for _, rule := range live {
-		isLive[permissionText(rule)] = true
-	}
-	for _, rule := range declared {
-		isDeclared[permissionText(rule)] = true
-	}
-	for _, rule := range required {
-		if text := permissionText(rule); !unsettled(rule) && !isLive[text] {
-			of := group
-			of.Origin = rule.Origin
-			f := d.missing(of)
-			f.Summary = fmt.Sprintf("The security group %s has lost an %s rule that is in the state: %s.", group.Name, direction, text)
-			f.key += direction + text
-			f.fix("Apply to bring it back, or remove the rule from the configuration.")
-		}
-	}
-	if slices.ContainsFunc(declared, unsettled) {
+	d.findLostPermissions(group, direction, required, live)
+	if slices.ContainsFunc(declared, unsettledPermission) {
 		d.unresolved("rules of " + group.Origin.Address)
 		return
 	}
+	isDeclared := permissionTexts(declared)
 	for _, rule := range live {
 		if text := permissionText(rule); !isDeclared[text] {
 			f := d.unmanaged(group, group.ID, "", "")

@@ -65,6 +65,9 @@ func (d drift) compareService(declared, live *model.Service) {
 		stated(&found, "task_definition", definition.Short(), familyOf(live.TaskDefinition))
 	}
 	stated(&found, "launch_type", declared.Launch, live.Launch)
+	if declared.Launch != "" && live.Launch == "" && len(live.Providers) > 0 {
+		exact(&found, "launch_type", string(declared.Launch), "capacity provider "+list(live.Providers))
+	}
 	if len(declared.Providers) > 0 && !declared.Undetermined.Launch {
 		sameSet(&found, "capacity_provider_strategy", declared.Providers, live.Providers)
 	}

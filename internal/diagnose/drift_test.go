@@ -37,6 +37,12 @@ func managingBlog(w *world, live ...string) model.ID {
 	return group
 }
 
+// addingRule has the state give a rule to the balancer's security group, which it does not manage.
+func addingRule(w *world, rule model.Permission) {
+	managing(w)
+	w.options.Code.AddedRules = []*model.SecurityGroup{{Meta: w.front.Meta, Ingress: []model.Permission{rule}}}
+}
+
 func init() {
 	register(driftChanged,
 		fires("the count", func(w *world) { managing(w).web.Desired = 5 }).saying("desired_count: 5 in the state, 2 live"),
@@ -55,6 +61,20 @@ func init() {
 			slices.Reverse(state.web.Network.Subnets)
 			state.web.TaskDefinition, state.web.Cluster, state.web.rule.Action.Forwards[0].Weight = "web:7", "shop", 100
 		}),
+		fires("a launch type gave way to a provider", func(w *world) {
+			managing(w)
+			w.web.Launch, w.web.Providers = "", []string{"FARGATE_SPOT"}
+		}).saying("launch_type", "FARGATE_SPOT"),
+		quiet("a matcher's order and a host's case", func(w *world) {
+			state := managing(w)
+			state.web.group.Check.Matcher, w.web.group.Check.Matcher = "302,200", "200,302"
+			state.web.rule.Conditions = []model.Condition{{Field: model.HostHeader, Values: []string{"Shop.example.com"}}}
+			w.web.rule.Conditions = []model.Condition{{Field: model.HostHeader, Values: []string{"shop.example.com"}}}
+		}),
+		quiet("a sensitive number", func(w *world) {
+			managing(w).web.GraceSeconds, w.web.GraceSeconds = 0, 90
+			w.options.Code.Managed[w.web.ID] = declared.Declaration{Sensitive: []string{"health_check_grace_period_seconds"}}
+		}),
 		quiet("a sensitive value", func(w *world) { managing(w).web.Network.Subnets = []model.ID{model.UnresolvedID("sensitive")} }),
 	)
 	goneService := func(w *world, region string) {
@@ -69,6 +89,8 @@ func init() {
 			firewall := managing(w).web.firewall
 			firewall.Ingress = append(firewall.Ingress, from(w.front, port(9000)))
 		}).saying("tcp 9000"),
+		fires("a rule on another stack's security group", func(w *world) { addingRule(w, from(w.web.firewall, port(9000))) }).saying("tcp 9000"),
+		quiet("such a rule is there", func(w *world) { addingRule(w, w.front.Ingress[0]) }),
 		quiet("a service in another region", func(w *world) { goneService(w, "us-east-1") }),
 		quiet("the listing was denied", func(w *world) {
 			goneService(w, "eu-west-1")

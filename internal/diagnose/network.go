@@ -19,6 +19,7 @@ var networkRules = []Rule{{
 	causes: []model.RuleID{vpcMismatch}, pool: func(c *check, p *pool) {
 		checkSecurityGroups(c, p, reach.Ingress)
 		checkPreservedClients(c, p)
+		checkClosedPort(c, p)
 	},
 }, {
 	ID: sgEgressBlocks, Severity: model.SeverityError,

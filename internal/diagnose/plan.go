@@ -148,7 +148,7 @@ func checkServiceReplacement(c *check, s *service, change serviceChange) {
 	if change.Action != declared.Replace {
 		return
 	}
-	f := c.fault(s.resource(), model.HopTask, "The plan destroys and recreates %s: %s.", s.Label(), forcedBy(change.Change))
+	f := c.fault(s.resource(), model.HopTask, "The plan destroys and recreates %s: %s.", change.before.Label(), forcedBy(change.Change))
 	f.note("forced by", "%s", cmp.Or(strings.Join(change.ForcedBy, ", "), change.Reason))
 	f.note("live", "%s of %s", count(change.before.Desired, "task"), change.before.TaskDefinition.Short())
 	f.note("so", "every task stops, and the new service takes its count and task definition from the configuration, despite ignore_changes")

@@ -10,7 +10,7 @@ import (
 )
 
 var wiringRules = []Rule{{
-	ID: targetGroupMissing, Severity: model.SeverityError, Live: true,
+	ID: targetGroupMissing, Severity: model.SeverityError,
 	Title:  "The service's target group does not exist",
 	Fires:  "the service names a target group that does not exist",
 	Quiet:  "it names a Classic balancer, which has no groups",
@@ -47,6 +47,9 @@ var wiringRules = []Rule{{
 }}
 
 func checkGroupExists(c *check, p *pool) {
+	if c.Source.Declared() && c.Groups.Get(p.id).State != model.Absent {
+		return // in a file, only a group that a plan deletes is known not to exist
+	}
 	if _, ok := c.group(p.id); ok || p.service == nil || c.Groups.Get(p.id).State != model.Absent {
 		return
 	}

@@ -11,7 +11,7 @@ import (
 const preamble = `
 Parameters:
   Stage: {Type: String, Default: prod, AllowedValues: [prod, test]}
-  Open: {Type: String}
+  Open: {Type: Number}
   Names: {Type: CommaDelimitedList, Default: "x, y"}
   Hidden: {Type: String, NoEcho: true, Default: ` + canary + `}
   Stored: {Type: "AWS::SSM::Parameter::Value<String>", Default: /shop/image}
@@ -62,7 +62,7 @@ func TestFunctions(t *testing.T) {
 }
 
 func TestWrongParameters(t *testing.T) {
-	for name, want := range map[string]string{"Stgae": "there are Hidden, Names", "Stage": "must be one of prod, test"} {
+	for name, want := range map[string]string{"Stgae": "there are Hidden, Names", "Stage": "must be one of prod, test", "Open": "must be a number"} {
 		if _, err := Load([]string{"-"}, strings.NewReader(preamble), map[string]string{name: "x"}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)
 		}
@@ -108,4 +108,30 @@ Resources:
       NetworkConfiguration: {AwsvpcConfiguration: {Subnets: !Split [",", !ImportValue subnets], SecurityGroups: [!ImportValue other]}}
 `, nil).Snapshot
 	expect(t, "network", fmt.Sprint(*s.Services.Values()[0].Network), "{[standard input#1:A standard input#1:B] [?import other] false}")
+}
+
+func TestPortsBehindAnotherStacksBalancer(t *testing.T) {
+	sound := string(sample(t, "cloudformation/sound.yaml"))
+	for _, test := range []struct{ from, to, want string }{
+		{"ToPort: !Ref Port", "ToPort: 9000", ""},
+		{"Port: !Ref Port\n", "Port: 80\n", "sg-ingress-blocks"},
+		{"Port: !Ref Port\n", "Port: !ImportValue port\n", ""},
+		{"IpProtocol: tcp", "IpProtocol: udp", "sg-ingress-blocks"},
+		{"TargetType: ip", "TargetType: ip, HealthCheckPort: 9000", "sg-ingress-blocks"},
+		{"[!Ref Tasks]", "[!Ref Tasks, !ImportValue shared]", ""},
+	} {
+		expect(t, test.to, rulesOf(loadText(t, strings.ReplaceAll(sound, test.from, test.to), nil)), test.want)
+	}
+}
+
+func TestZonesOfAnUnknownRegion(t *testing.T) {
+	for _, test := range []struct{ a, b, want string }{
+		{`!Select [0, !GetAZs ""]`, `!Select ["1", {"Fn::GetAZs": !Ref "AWS::Region"}]`, "GetAZs[0] GetAZs[1]"},
+		{`!Sub "${AWS::Region}a"`, `!Join ["", [!Ref "AWS::Region", b]]`, "${AWS::Region}a ${AWS::Region}b"},
+		{`!Select [0, !GetAZs ""]`, `eu-west-1a`, " eu-west-1a"},
+	} {
+		const subnet = `{Type: "AWS::EC2::Subnet", Properties: {AvailabilityZone: %s}}`
+		subnets := loadText(t, fmt.Sprintf("Resources: {A: "+subnet+", B: "+subnet+"}", test.a, test.b), nil).Snapshot.Subnets
+		expect(t, test.b, subnets.Get("A").Value.Zone+" "+subnets.Get("B").Value.Zone, test.want)
+	}
 }

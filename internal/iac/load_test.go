@@ -147,6 +147,8 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 	}
 	tabbed := loadText(t, "Resources:\n\tWeb:\n\t\tType: AWS::ECS::Service\n\t\tProperties: {DesiredCount: 4}\n", nil)
 	expect(t, "count in YAML with tabs", tabbed.Snapshot.Services.Get("Web").Value.Desired, 4)
+	tabbed = loadText(t, strings.ReplaceAll(string(sample(t, "cloudformation/sound.yaml")), "  ", "\t"), nil)
+	expect(t, "containers in YAML with tabs under a dash", len(tabbed.Snapshot.TaskDefinitions.Values()[0].Containers), 1)
 }
 
 func aliasBomb() string {
@@ -171,6 +173,7 @@ var refusals = map[string]struct{ text, want string }{
 	"backend":           {`{"version":3,"backend":{"type":"s3"}}`, "terraform state pull"},
 	"encrypted":         {`{"lineage":"x","encrypted_data":"AA=="}`, "tofu show -json"},
 	"CLI table":         {"---------\n|   DescribeServices   |\n", "--output json"},
+	"after a prompt":    {"$ aws ecs describe-services\n{\n  \"services\": []\n}\n", "comes before the JSON"},
 	"other JSON":        {`{"name":"x"}`, "not a file that ecsmap reads"},
 	"only a definition": {`{"taskDefinition":{"taskDefinitionArn":"x"}}`, "describe-services"},
 	"nameless health":   {`{"TargetHealthDescriptions":[]}`, "does not name its target group"},

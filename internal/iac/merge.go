@@ -98,12 +98,20 @@ func sourceOf(kind model.SourceKind, files []string, resources []build.Resource)
 
 func declarationOf(resource build.Resource) declared.Declaration {
 	account, region := declared.Locate(cmp.Or(model.ID(resource.Properties.Field("arn").String()), resource.ID))
-	return declared.Declaration{Origin: resource.Origin, Account: account, Region: cmp.Or(region, resource.Properties.Field("region").String())}
+	declaration := declared.Declaration{Origin: resource.Origin, Account: account, Region: cmp.Or(region, resource.Properties.Field("region").String())}
+	for name, value := range resource.Properties.Members() {
+		if value.Open() {
+			declaration.Sensitive = append(declaration.Sensitive, name)
+		}
+	}
+	return declaration
 }
 
 func (c *collected) stateCode() *declared.Code {
 	code := &declared.Code{State: c.terraformInput().Snapshot, Managed: map[model.ID]declared.Declaration{}, AutoRegistered: map[model.ID]bool{}}
+	var resources []build.Resource
 	for _, file := range c.terraform {
+		resources = append(resources, file.Resources...)
 		for _, resource := range file.Resources {
 			if !resource.Borrowed {
 				code.Managed[resource.ID] = declarationOf(resource)
@@ -113,5 +121,6 @@ func (c *collected) stateCode() *declared.Code {
 			code.AutoRegistered[group] = true
 		}
 	}
+	code.AddedRules = build.AddedRules(code.State, resources)
 	return code
 }

@@ -21,6 +21,7 @@ var (
 		". If the plan itself fails on a target group attachment, see `ecsmap explain target-id-invalid`")
 	errPlanText = errors.New("this is Terraform's output for people; run " + makePlan + ", or for the state `terraform show -json > state.json`")
 	errCLIText  = errors.New("this is the AWS CLI's table or text output; run the command again with `--output json`")
+	errPreamble = errors.New("other text, such as a prompt or a log, comes before the JSON; keep only the JSON")
 	errEmpty    = errors.New("it is empty; did the command that wrote it fail?")
 )
 
@@ -32,6 +33,7 @@ var lookalikes = []struct {
 	{regexp.MustCompile(`(Terraform|OpenTofu) (will perform|used the selected|has compared|planned the following)|Refreshing state\.\.\.|to add, \d+ to change|(?m)^# [\w.\["\]-]+:\r?\n(resource|data) "`), errPlanText},
 	{regexp.MustCompile(`(?m)^\s*((resource|data)\s+"?[\w-]+"?\s+"?[\w-]+"?|(module|variable|provider|output)\s+"?[\w-]+"?|terraform|locals)\s*\{`), errSource},
 	{regexp.MustCompile(`(?m)^\|\s+Describe\w+\s+\||^[A-Z]{5,}\t`), errCLIText},
+	{regexp.MustCompile(`^\s*[^\s{\[/\x60](?s:.*)\n\{\s*"`), errPreamble},
 }
 
 // advise says what to do about text that is no document of ours, if it is a known look-alike.

@@ -146,3 +146,20 @@ func TestRawStateDropsSensitiveValues(t *testing.T) {
 	expect(t, "the secret is stored", strings.Contains(string(stored), canary), false)
 	expect(t, "address", s.Services.Values()[0].Origin.Address, `aws_ecs_service.web["0"]`)
 }
+
+func TestAPlanDeletesAGroupInUse(t *testing.T) {
+	const service = `{"id": "arn:web", "name": "web", "desired_count": 2, "load_balancer": [{"target_group_arn": "arn:group"}]}`
+	kept := change("aws_ecs_service.web", `"no-op"`, service, service)
+	expect(t, "deleted", rulesOf(planOf(t, kept, change("aws_lb_target_group.web", `"delete"`, `{"arn": "arn:group"}`, "null"))), "target-group-missing")
+	expect(t, "in another stack", rulesOf(planOf(t, kept)), "")
+}
+
+func TestRulesAddedToAnotherStacksGroup(t *testing.T) {
+	code, err := LoadDeclared([]string{"-"}, strings.NewReader(`{"version": 4, "resources": [
+		{"mode": "managed", "type": "aws_vpc_security_group_ingress_rule", "name": "in", "instances": [{"attributes":
+			{"id": "sgr-1", "security_group_id": "sg-1", "ip_protocol": "tcp", "from_port": 443, "to_port": 443, "cidr_ipv4": "10.0.0.0/8"}}]}]}`))
+	if err != nil || len(code.AddedRules) != 1 || len(code.AddedRules[0].Ingress) != 1 {
+		t.Fatalf("got %+v, %v", code, err)
+	}
+	expect(t, "address", code.AddedRules[0].Ingress[0].Origin.Address, "aws_vpc_security_group_ingress_rule.in")
+}

@@ -38,6 +38,20 @@ func (b *builder) securityGroups() {
 	}
 }
 
+// AddedRules returns the security groups that a state lacks but gives rules to, with only those rules.
+func AddedRules(state *model.Snapshot, resources []Resource) []*model.SecurityGroup {
+	var pieces []Resource
+	for _, r := range resources {
+		if r.Type != IngressRule && r.Type != EgressRule {
+			continue
+		}
+		if group := model.ID(r.get("security_group_id").String()); group != "" && !state.SecurityGroups.Get(group).Known() {
+			pieces = append(pieces, r, Resource{Type: model.KindSecurityGroup, ID: group, Borrowed: true})
+		}
+	}
+	return Snapshot(state.Source, state.At, pieces).SecurityGroups.Values()
+}
+
 // rulesByGroup gathers one direction's rules, both those inside a group and those declared apart.
 func (b *builder) rulesByGroup(direction Type, inlinePaths ...string) map[model.ID][]model.Permission {
 	type owned struct {

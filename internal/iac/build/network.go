@@ -21,11 +21,12 @@ func (b *builder) networks() {
 		}
 		b.VPCs.Put(r.ID, vpc, b.At)
 	}
+	zoneName := b.zoneNamer()
 	for _, r := range b.byType[model.KindSubnet] {
 		subnet := &model.Subnet{
 			Meta:     r.meta(),
 			VPC:      b.id(r, model.KindVPC, r.get("VpcId")),
-			Zone:     r.get("AvailabilityZone").String(),
+			Zone:     zoneName(r.get("AvailabilityZone")),
 			CIDR:     prefix(r.get("CidrBlock")),
 			IPv6CIDR: prefix(r.get("Ipv6CidrBlock", "Ipv6CidrBlockAssociationSet.Ipv6CidrBlock")),
 		}

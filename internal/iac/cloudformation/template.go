@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ecsmap/ecsmap/internal/iac/build"
@@ -91,6 +92,9 @@ func checkParameters(stacks []*stack, given map[string]string) error {
 		for _, s := range stacks {
 			used = used || s.parameters[name] != nil
 			others = slices.AppendSeq(others, maps.Keys(s.parameters))
+			if _, err := strconv.ParseFloat(given[name], 64); err != nil && s.parameters[name].Field("Type").Raw() == "Number" {
+				return fmt.Errorf("%s: --parameter %s must be a number", s.File, model.Clean(name))
+			}
 			allowed := s.parameters[name].Field("AllowedValues").Strings()
 			if len(allowed) > 0 && !isList(s.parameters[name]) && !s.parameters[name].Field("NoEcho").True() && !slices.Contains(allowed, given[name]) {
 				return fmt.Errorf("%s: --parameter %s must be one of %s", s.File, model.Clean(name), strings.Join(allowed, ", "))

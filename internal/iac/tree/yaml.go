@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/tabindent"
 )
+
+var leadingTabs = regexp.MustCompile(`(?m)^\t+`)
 
 // ParseYAML reads the documents of a YAML stream. CloudFormation's short tags become their long
 // forms, so that !GetAtt x is the map {"Fn::GetAtt": x}.
@@ -21,6 +24,10 @@ func ParseYAML(data []byte) ([]*Node, error) {
 	if err != nil && bytes.Contains(data, []byte("\n\t")) {
 		if indentedByTabs, err := loadYAML(data, yaml.WithPlugin(tabindent.New())); err == nil {
 			return indentedByTabs, nil
+		}
+		// An editor that turns each two spaces into a tab also does so under a list's dash.
+		if !bytes.Contains(data, []byte("\n ")) {
+			return loadYAML(leadingTabs.ReplaceAllFunc(data, func(tabs []byte) []byte { return bytes.Repeat([]byte("  "), len(tabs)) }))
 		}
 	}
 	return documents, err
