@@ -133,11 +133,14 @@ func (e *engine) start(ctx context.Context, needs []model.Need, tier tier) {
 	fetch := source.prepare(e, ids)
 	e.readers.Go(func() {
 		defer cancel()
-		merge, err := fetch(readCtx)
-		select {
-		case e.results <- result{job, merge, err}:
-		case <-ctx.Done():
+		deliver := func(merge merge, err error) {
+			select {
+			case e.results <- result{job, merge, err}:
+			case <-ctx.Done():
+			}
 		}
+		defer catch(func(err error) { deliver(nil, err) })
+		deliver(fetch(readCtx))
 	})
 }
 

@@ -71,7 +71,6 @@ func newEngine(watcher *Watcher, client *awsclient.Client, options Options, sour
 }
 
 func (e *engine) run(ctx context.Context) {
-	defer e.readers.Wait()
 	alarm := time.NewTimer(0)
 	defer alarm.Stop()
 	for {

@@ -34,7 +34,9 @@ func startThrough(tb testing.TB, transport *http.Client, options watch.Options) 
 	if err != nil {
 		tb.Fatal(err)
 	}
-	options.Diagnose = rules
+	if options.Diagnose == nil {
+		options.Diagnose = rules
+	}
 	watcher := watch.Start(tb.Context(), client, options)
 	tb.Cleanup(watcher.Stop)
 	return watcher

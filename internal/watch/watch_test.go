@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ecsmap/ecsmap/internal/sim"
+	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/internal/watch"
 	"github.com/ecsmap/ecsmap/model"
 )
@@ -166,6 +167,18 @@ func TestPauseStopsAllCalls(t *testing.T) {
 		watcher.Resume()
 		if view := settle(t, watcher); view.Checked != 80 || view.Incomplete() {
 			t.Errorf("checked %d, gaps: %v", view.Checked, view.Gaps())
+		}
+	})
+}
+
+func TestAPanicBecomesAnError(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		watcher := start(t, varied(), watch.Options{Diagnose: func(*topology.Index, time.Time) *model.Report { panic("boom") }})
+		for range 2 {
+			if _, err := watcher.Wait(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "TestAPanicBecomesAnError") {
+				t.Errorf("error is %v", err)
+			}
+			watcher.Refresh()
 		}
 	})
 }

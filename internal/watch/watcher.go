@@ -49,7 +49,13 @@ func Start(ctx context.Context, client *awsclient.Client, options Options) *Watc
 	w.wake = make(chan struct{}, 1)
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	running.Go(func() { newEngine(w, client, options, source).run(ctx) })
+	running.Go(func() {
+		engine := newEngine(w, client, options, source)
+		defer engine.readers.Wait()
+		defer cancel()
+		defer catch(w.crashed)
+		engine.run(ctx)
+	})
 	w.stop = func() {
 		cancel()
 		running.Wait()
@@ -98,7 +104,7 @@ func (w *Watcher) Changed() <-chan struct{} {
 func (w *Watcher) Wait(ctx context.Context, progress func(*View)) (*View, error) {
 	for {
 		w.mu.Lock()
-		view, changed, current := w.view, w.changed, w.view.handled == w.sent
+		view, changed, current := w.view, w.changed, w.view.handled >= w.sent
 		w.mu.Unlock()
 		if view.Settled && current {
 			return view, view.Err
