@@ -1,13 +1,23 @@
 package cli
 
 import (
+	"os"
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
 
 	"github.com/ecsmap/ecsmap/internal/session"
 	"github.com/ecsmap/ecsmap/ui"
 )
 
+// explorerGCPercent trades a little processor time for a third less heap, since the explorer stays
+// open for hours beside everything else.
+const explorerGCPercent = 40
+
 func (a *app) explore(cmd *cobra.Command, query string) error {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(explorerGCPercent)
+	}
 	opened, err := a.open(cmd, func(options *session.Options) { options.Interactive = true })
 	if err != nil {
 		return err

@@ -129,15 +129,15 @@ func (e *engine) refresh(ctx context.Context) {
 // overdue lists the reads to repeat, most pressing first. Until the first sweep is over, those are
 // only the ones under the cursor and the services, whose counts and events hint at all the rest.
 func (e *engine) overdue() []demand {
-	lateness := map[model.Need]float64{}
+	now, lateness := time.Now(), map[model.Need]float64{}
 	consider := func(need model.Need, maxAge time.Duration, weight float64) {
 		tried, ok := e.tried[need]
-		if age := time.Since(tried); ok && age >= maxAge {
+		if age := now.Sub(tried); ok && age >= maxAge {
 			lateness[need] = max(lateness[need], weight*float64(age)/float64(maxAge))
 		}
 	}
-	for need := range e.tried {
-		if (e.swept || need.Part == model.PartServices) && time.Since(e.tried[need]) >= often {
+	for need, tried := range e.tried {
+		if (e.swept || need.Part == model.PartServices) && now.Sub(tried) >= often {
 			consider(need, e.maxAge(need), 1)
 		}
 	}
@@ -160,12 +160,31 @@ func (e *engine) overdue() []demand {
 			consider(need, e.unlessDenied(need, focusSettingsAge), first)
 		}
 	}
-	overdue := make([]demand, 0, len(lateness))
-	for need := range lateness {
-		overdue = append(overdue, demand{need, upkeep})
+	return mostPressing(lateness)
+}
+
+// mostPressing orders reads by lateness, and keeps only as many of each lane as one tick could start.
+func mostPressing(lateness map[model.Need]float64) []demand {
+	const perLane = 48 // a batch of metrics is the largest
+	type late struct {
+		need model.Need
+		by   float64
 	}
-	slices.SortFunc(overdue, func(a, b demand) int { return cmp.Compare(lateness[b.need], lateness[a.need]) })
-	return overdue
+	var lanes [laneCount][]late
+	latestFirst := func(a, b late) int { return cmp.Compare(b.by, a.by) }
+	for need, by := range lateness {
+		lane := &lanes[sources[need.Part].lane]
+		if at, _ := slices.BinarySearchFunc(*lane, late{need, by}, latestFirst); at < perLane {
+			*lane = slices.Insert((*lane)[:min(len(*lane), perLane-1)], at, late{need, by})
+		}
+	}
+	var demands []demand
+	for _, lane := range lanes {
+		for _, read := range lane {
+			demands = append(demands, demand{read.need, upkeep})
+		}
+	}
+	return demands
 }
 
 func (e *engine) unlessDenied(need model.Need, age time.Duration) time.Duration {
