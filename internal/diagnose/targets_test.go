@@ -185,6 +185,13 @@ func init() {
 			errors[len(errors)-1] = nil
 			w.web.measure(model.Traffic{Requests: series(1000, 1000), TargetErrors: errors})
 		}),
+		quiet("its targets have only just recovered", func(w *world) {
+			w.web.measure(model.Traffic{BalancerRequests: series(1000, 1000), BalancerErrors: series(0, 500), HealthyHosts: series(2, 0)})
+		}),
+		quiet("a neighbour's route has only just been mended", func(w *world) {
+			w.web.measure(model.Traffic{BalancerRequests: series(1000, 1000), BalancerErrors: series(0, 500)})
+			w.app("api", model.NetworkAWSVPC).measure(model.Traffic{Requests: series(500, 0)})
+		}),
 		quiet("a trickle", func(w *world) { w.web.measure(model.Traffic{Requests: series(10, 10), TargetErrors: series(0, 1)}) }),
 		quiet("as ever", func(w *world) {
 			w.web.measure(model.Traffic{Requests: series(1000, 1000), TargetErrors: series(40, 50)})

@@ -22,7 +22,8 @@ var trafficRules = []Rule{{
 	ID: errorsWithHealthyTargets, Severity: model.SeverityError, Live: true, late: true,
 	Title: "Requests fail although the targets are healthy",
 	Fires: "where metrics are loaded, 5xx replies in the last 5 minutes are at least 3 times their earlier rate, and 1% above it",
-	Quiet: "they are a trickle (fewer than 10), there is no traffic, or they have stopped since a later deployment",
+	Quiet: "they are a trickle (fewer than 10), there is no traffic, they have stopped since a later deployment, " +
+		"or they are the balancer's and a service behind it has just had an outage",
 	Advice: "A 502 from the balancer means that a target closed the connection: its keep-alive timeout is below the balancer's " +
 		"idle timeout, or it stops before it has drained. A 504 means that it did not answer within the idle timeout.",
 	causes: slices.Concat(blockedPaths, deaths, []model.RuleID{targetForeign, routeToEmptyGroup, zoneDegraded}), service: checkErrors,
@@ -129,6 +130,9 @@ func (c *check) checkBalancerErrors(p *pool, traffic *model.Traffic) {
 		c.skip(model.NotLoaded, "the balancer's own 5xx may be for services outside the scope")
 		return
 	}
+	if gaps := c.unreadServices(); len(gaps) > 0 && c.sharesListener(p) && !c.has(gaps[0]) {
+		return // they may be for a service that was not read
+	}
 	balancer := model.Meta{ID: p.balancers[0]}
 	f := c.fault(resource(model.KindBalancer, balancer), model.HopTarget, "Balancer %s answers %s of its requests with 5xx, although the targets are healthy.",
 		balancer.Label(), percent(r.rate))
@@ -158,7 +162,7 @@ func (c *check) sharesListener(p *pool) bool {
 	return false
 }
 
-// balancersWithFaults are those on which another finding already accounts for 5xx replies.
+// balancersWithFaults are those whose 5xx replies another finding accounts for, or an outage that has just been mended.
 func (c *check) balancersWithFaults() map[model.ID]bool {
 	broken := map[model.ID]bool{}
 	for _, f := range c.findings {
@@ -166,7 +170,28 @@ func (c *check) balancersWithFaults() map[model.ID]bool {
 			broken[f.Place.Balancer] = true
 		}
 	}
+	for _, s := range c.services {
+		if traffic := c.Traffic.Get(s.ID).Value; traffic != nil && showsOutage(traffic) {
+			for _, p := range s.pools {
+				for _, balancer := range p.balancers {
+					broken[balancer] = true
+				}
+			}
+		}
+	}
 	return broken
+}
+
+// showsOutage reports whether a service has lately had no healthy target, or none of its usual requests.
+func showsOutage(traffic *model.Traffic) bool {
+	recent := 1 + int(recentTime/max(traffic.Period, time.Second))
+	fellToZero := func(series model.Series, usual float64) bool {
+		earlier := max(len(series)-recent, 0)
+		return slices.ContainsFunc(series[:earlier], func(v *float64) bool { return v != nil && *v >= usual }) &&
+			slices.ContainsFunc(series[earlier:], func(v *float64) bool { return v != nil && *v == 0 })
+	}
+	const busy = 100 // requests in a period; a quieter service can have none by chance
+	return fellToZero(traffic.HealthyHosts, 1) || fellToZero(traffic.Requests, busy)
 }
 
 // deploymentWindow is how soon after a deployment begins a rise is put down to it.
