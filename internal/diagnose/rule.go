@@ -29,13 +29,15 @@ type Rule struct {
 	account func(*check)           // once
 }
 
+const codeFamily = "Plans and drift"
+
 var registry = slices.Concat(
 	family("Targets", memberRules, wiringRules, zoneRules, trafficRules, unhealthyRules),
 	family("Routing", routingRules, listenerRules),
 	family("Health checks and the network", healthRules, networkRules, outboundRules),
 	family("Starting and staying up", capacityRules, startupRules, crashRules, desiredRules),
 	family("Deployments and scaling", deploymentRules, scalingRules),
-	family("Plans and drift", planRules, driftRules),
+	family(codeFamily, planRules, driftRules),
 )
 
 func family(name string, lists ...[]Rule) []Rule {

@@ -64,13 +64,18 @@ func Run(x *topology.Index, options Options) *model.Report {
 	for _, late := range [...]bool{false, true} {
 		var rules []*Rule
 		for i := range registry {
-			if rule := &registry[i]; rule.late == late && (!rule.Live || !x.Source.Declared()) {
+			if rule := &registry[i]; rule.late == late && d.applies(rule) {
 				rules = append(rules, rule)
 			}
 		}
 		d.apply(rules)
 	}
 	return d.report()
+}
+
+// applies leaves out the rules that have nothing to judge in this source, so that they are not listed as unchecked.
+func (d *diagnosis) applies(rule *Rule) bool {
+	return (rule.Family != codeFamily || d.Code != nil) && (!rule.Live || !d.Source.Declared())
 }
 
 // apply takes one subject at a time through all the rules, which keeps its data in the processor's cache.

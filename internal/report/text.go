@@ -141,8 +141,8 @@ func (p *page) tally(result Result, problems []Problem) {
 		services, empty = services+source.Services, empty && source.Empty
 	}
 	where := fmt.Sprintf("%d accounts and regions", len(result.Sources))
-	if len(result.Sources) == 1 {
-		where = result.Sources[0].Label()
+	if len(result.Sources) == 1 || len(result.Sources) > 0 && len(result.Sources[0].Files) > 0 {
+		where = strings.Join(distinct(result.Sources, Source.Label), ", ")
 	}
 	switch {
 	case empty:
