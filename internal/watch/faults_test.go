@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -120,10 +119,10 @@ func TestResourcesDeletedBetweenListAndDescribe(t *testing.T) {
 }
 
 func before(cloud *sim.Cloud, operation string, change func(*sim.Cloud)) *sim.Cloud {
-	var done atomic.Bool
+	var once sync.Once
 	return cloud.Intercept(func(call sim.Call) sim.Fault {
-		if call.Operation == operation && done.CompareAndSwap(false, true) {
-			change(cloud)
+		if call.Operation == operation {
+			once.Do(func() { change(cloud) })
 		}
 		return sim.NoFault
 	})

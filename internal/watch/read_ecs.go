@@ -27,7 +27,10 @@ func readClusters(e *engine, ids []model.ID) fetch {
 				e.markTried(model.Need{Part: model.PartClusters, ID: cluster.ID}, at)
 				e.learnAccount(cluster.ID)
 			}
-			storeSome(e, &e.draft.Clusters, ids, nil, at)
+			for _, id := range ids {
+				e.dropCluster(id, at)
+				e.markTried(model.Need{Part: model.PartClusters, ID: id}, at)
+			}
 		}, err
 	}
 }
@@ -35,16 +38,30 @@ func readClusters(e *engine, ids []model.ID) fetch {
 func (e *engine) storeClusterList(listed []model.ID, at time.Time) {
 	for _, id := range e.listedClusters() {
 		if !slices.Contains(listed, id) {
-			e.storeServiceList(id, nil, at)
-			e.forget(id, model.PartClusters, model.PartServiceLists, model.PartTasks, model.PartHosts)
+			e.dropCluster(id, at)
 		}
 	}
 	for _, id := range listed {
+		if _, known := e.draft.Clusters.Items[id]; !known {
+			// The list can lag behind a deletion. Only after a while is it taken to mean a new cluster.
+			described := model.Need{Part: model.PartClusters, ID: id}
+			if at.Sub(e.tried[described]) < often {
+				continue
+			}
+			delete(e.tried, described)
+		}
 		expect(e, &e.draft.Clusters, id)
 		e.learnAccount(id)
 	}
 	e.changed = e.changed || e.draft.Clusters.Listing.Reason != ""
 	e.draft.Clusters.Listing, e.aged = model.Status{State: model.Loaded, At: at}, true
+	e.sumUpServiceLists()
+}
+
+// dropCluster forgets a cluster that does not exist, and its services with it.
+func (e *engine) dropCluster(id model.ID, at time.Time) {
+	e.storeServiceList(id, nil, at)
+	e.forget(id, model.PartClusters, model.PartServiceLists, model.PartTasks, model.PartHosts)
 	e.sumUpServiceLists()
 }
 
