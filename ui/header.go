@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 	"github.com/ecsmap/ecsmap/ui/internal/screen"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
@@ -86,10 +87,10 @@ func names(sources []tree.Source, colour text.Style, unlabelled bool, most int) 
 			regions[cmp.Or(source.Account.Region, source.View.Source.Region)] = true
 		}
 		if len(ids) > 1 {
-			name, id = text.Count(len(ids), "account"), ""
+			name, id = english.Count(len(ids), "account"), ""
 		}
 		if len(regions) > 1 {
-			region = text.Count(len(regions), "region")
+			region = english.Count(len(regions), "region")
 		}
 	}
 	if name == "" {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 )
 
@@ -100,7 +101,7 @@ func (a Attach) plan(ctx context.Context, p *planner) error {
 	if targets, err := p.targets(ctx, group.ID); err != nil {
 		p.unchecked("what else is in "+group.Name, err)
 	} else if n := tallyOf(targets).total; n > 0 {
-		p.say(LabelWarning, "%s already has %s; %s will share their requests", group.Name, plural(n, "target"), service.Name)
+		p.say(LabelWarning, "%s already has %s; %s will share their requests", group.Name, english.Count(n, "target"), service.Name)
 	}
 	return p.add(ctx, model.SetAttachments{ServiceRef: ref, From: service.Attachments, To: append(slices.Clone(service.Attachments), attachment)})
 }

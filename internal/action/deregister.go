@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 )
 
@@ -40,7 +41,7 @@ func (d Deregister) plan(ctx context.Context, p *planner) error {
 		p.title("deregister", "Deregister targets from %s", group.Name)
 		return err
 	}
-	p.title("deregister", "Deregister %s from %s", plural(len(leaving), "target"), group.Name)
+	p.title("deregister", "Deregister %s from %s", english.Count(len(leaving), "target"), group.Name)
 	return p.add(ctx, model.DeregisterTargets{Group: group.ID, Targets: leaving})
 }
 

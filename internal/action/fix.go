@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 )
 
@@ -172,7 +173,7 @@ func (p *planner) expectRecovery(ctx context.Context, group model.ID) error {
 		return nil
 	}
 	t := tallyOf(targets)
-	p.say(LabelCapacity, "%s has %d of %s healthy", group.Short(), t.healthy, plural(t.total, "target"))
+	p.say(LabelCapacity, "%s has %d of %s healthy", group.Short(), t.healthy, english.Count(t.total, "target"))
 	if t.total > 0 {
 		p.checks = append(p.checks, groupRecovered(group))
 	}

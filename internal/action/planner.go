@@ -154,10 +154,3 @@ func abridge(items []string, most int, separator string) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], separator), len(items)-most)
 }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

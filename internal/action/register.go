@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 )
 
@@ -42,7 +43,7 @@ func (r Register) plan(ctx context.Context, p *planner) error {
 		p.title("register", "Register targets in %s", group.Name)
 		return nil
 	}
-	p.title("register", "Register %s in %s", plural(len(valid), "target"), group.Name)
+	p.title("register", "Register %s in %s", english.Count(len(valid), "target"), group.Name)
 	p.warnOfStopgap(group, all)
 	return p.add(ctx, model.RegisterTargets{Group: group.ID, Targets: valid})
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/model"
 )
@@ -45,7 +46,7 @@ func (s setCount) assess(ctx context.Context, p *planner) error {
 		return err
 	}
 	if s.To == 0 {
-		p.say(LabelCapacity, "%s has %s running; none will be left", s, plural(service.Running, "task"))
+		p.say(LabelCapacity, "%s has %s running; none will be left", s, english.Count(service.Running, "task"))
 		p.requireTyping(service.Name)
 		if len(topology.BindingsOf(service)) > 0 {
 			p.say(LabelWarning, "requests that a balancer sends to a service at 0 get 503")
@@ -78,7 +79,7 @@ func (p *planner) plannedScaling(ctx context.Context, ref model.ServiceRef) (*mo
 
 // capacityOf says how much of a service works now.
 func (p *planner) capacityOf(ctx context.Context, service *model.Service) string {
-	text := fmt.Sprintf("%s has %s running", refOf(service), plural(service.Running, "task"))
+	text := fmt.Sprintf("%s has %s running", refOf(service), english.Count(service.Running, "task"))
 	bindings := topology.BindingsOf(service)
 	if len(bindings) == 0 || service.Running == 0 {
 		return text
@@ -107,7 +108,7 @@ func (s setCount) effect(ctx context.Context, r *reader) (sighting, error) {
 	if s.To > 0 && len(service.Deployments) > 1 {
 		left = primaryOf(service).Running
 	}
-	return sighting{text: fmt.Sprintf("%s: %s running, %d wanted", s, plural(left, "task"), s.To), done: left <= s.To}, nil
+	return sighting{text: fmt.Sprintf("%s: %s running, %d wanted", s, english.Count(left, "task"), s.To), done: left <= s.To}, nil
 }
 
 type setScaling model.SetScaling

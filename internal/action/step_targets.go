@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 )
 
@@ -98,7 +99,7 @@ func (s registerTargets) assess(ctx context.Context, p *planner) error {
 	}
 	_, others, err := s.split(ctx, p.reader)
 	healthy := tallyOf(others).healthy
-	p.say(LabelCapacity, "%s has %s; %d once the new ones pass their check", group.Name, plural(healthy, "healthy target"), healthy+len(s.Targets))
+	p.say(LabelCapacity, "%s has %s; %d once the new ones pass their check", group.Name, english.Count(healthy, "healthy target"), healthy+len(s.Targets))
 	if len(group.Balancers) == 0 {
 		p.say(LabelWarning, "no load balancer uses %s, so its targets get no traffic", group.Name)
 	}
@@ -115,7 +116,7 @@ func (s deregisterTargets) assess(ctx context.Context, p *planner) error {
 		return err
 	}
 	going, left := tallyOf(own), tallyOf(others)
-	p.say(LabelCapacity, "%s has %s; %d will be left", group.Name, plural(going.healthy+left.healthy, "healthy target"), left.healthy)
+	p.say(LabelCapacity, "%s has %s; %d will be left", group.Name, english.Count(going.healthy+left.healthy, "healthy target"), left.healthy)
 	switch {
 	case going.healthy > 0 && left.healthy == 0:
 		p.say(LabelWarning, "this removes the last healthy target of %s: its requests will fail", group.Name)
@@ -140,7 +141,7 @@ func (s deregisterTargets) assess(ctx context.Context, p *planner) error {
 
 func (s registerTargets) effect(ctx context.Context, r *reader) (sighting, error) {
 	own, _, err := s.split(ctx, r)
-	seen := sighting{text: fmt.Sprintf("%s: %d of %s healthy", s.Group.Short(), tallyOf(own).healthy, plural(len(s.Targets), "new target"))}
+	seen := sighting{text: fmt.Sprintf("%s: %d of %s healthy", s.Group.Short(), tallyOf(own).healthy, english.Count(len(s.Targets), "new target"))}
 	for _, target := range own {
 		switch target.State {
 		case model.TargetHealthy:
@@ -164,9 +165,9 @@ func (s deregisterTargets) effect(ctx context.Context, r *reader) (sighting, err
 	own, _, err := registerTargets(s).split(ctx, r)
 	switch {
 	case len(own) == 0:
-		return sighting{text: fmt.Sprintf("%s: %s drained and gone", s.Group.Short(), plural(len(s.Targets), "target")), done: true}, err
+		return sighting{text: fmt.Sprintf("%s: %s drained and gone", s.Group.Short(), english.Count(len(s.Targets), "target")), done: true}, err
 	case tallyOf(own).total > 0:
-		return sighting{text: fmt.Sprintf("%s: %s still registered", s.Group.Short(), plural(tallyOf(own).total, "target"))}, err
+		return sighting{text: fmt.Sprintf("%s: %s still registered", s.Group.Short(), english.Count(tallyOf(own).total, "target"))}, err
 	}
-	return sighting{text: fmt.Sprintf("%s: %s draining, with no new requests", s.Group.Short(), plural(len(own), "target"))}, err
+	return sighting{text: fmt.Sprintf("%s: %s draining, with no new requests", s.Group.Short(), english.Count(len(own), "target"))}, err
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 )
 
@@ -114,7 +115,7 @@ func (s setWeights) assessCapacity(ctx context.Context, p *planner) error {
 			return err
 		}
 		healthy := tallyOf(targets).healthy
-		p.say(LabelCapacity, "%s has %s", forward.Group.Short(), plural(healthy, "healthy target"))
+		p.say(LabelCapacity, "%s has %s", forward.Group.Short(), english.Count(healthy, "healthy target"))
 		if healthy > 0 {
 			served = true
 		} else {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/journal"
 	"github.com/ecsmap/ecsmap/model"
 )
@@ -71,7 +72,7 @@ func (u Undo) choose(p *planner) (journal.Entry, error) {
 func (u Undo) find(p *planner, history journal.History) (journal.Entry, error) {
 	matches := slices.DeleteFunc(slices.Clone(history.Entries), func(e journal.Entry) bool { return !strings.HasPrefix(e.ID, u.ID) })
 	if len(matches) != 1 {
-		return journal.Entry{}, fmt.Errorf("%q is the id of %s in the history", u.ID, plural(len(matches), "action"))
+		return journal.Entry{}, fmt.Errorf("%q is the id of %s in the history", u.ID, english.Count(len(matches), "action"))
 	}
 	switch entry := matches[0]; {
 	case entry.Account != p.Account || entry.Region != p.Region:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ecsmap/ecsmap/awsclient"
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/model"
 )
@@ -120,7 +121,7 @@ func groupRecovered(group model.ID) check {
 	return func(ctx context.Context, r *reader) (sighting, error) {
 		targets, err := r.targets(ctx, group)
 		t := tallyOf(targets)
-		text := fmt.Sprintf("%s: %d of %s healthy", group.Short(), t.healthy, plural(t.total, "target"))
+		text := fmt.Sprintf("%s: %d of %s healthy", group.Short(), t.healthy, english.Count(t.total, "target"))
 		return sighting{text: text, done: t.total > 0 && t.healthy+t.unjudged == t.total}, err
 	}
 }
@@ -128,7 +129,7 @@ func groupRecovered(group model.ID) check {
 // serving looks for a service to run all its tasks, and for each of its groups to pass them.
 func serving(ctx context.Context, r *reader, service *model.Service) (sighting, error) {
 	seen := sighting{
-		text: fmt.Sprintf("%s: %d of %s running", refOf(service), service.Running, plural(service.Desired, "task")),
+		text: fmt.Sprintf("%s: %d of %s running", refOf(service), service.Running, english.Count(service.Desired, "task")),
 		done: service.Running >= service.Desired,
 	}
 	for _, binding := range topology.BindingsOf(service) {
@@ -182,7 +183,7 @@ func deployed(ctx context.Context, r *reader, service *model.Service) (sighting,
 		return deploymentFailed(service, primary), nil
 	case len(service.Deployments) > 1 || primary.Rollout == model.RolloutInProgress:
 		return sighting{text: fmt.Sprintf("%s: deploying %s, %d of %s running, %d old",
-			refOf(service), primary.TaskDefinition.Short(), primary.Running, plural(service.Desired, "new task"), max(0, service.Running-primary.Running))}, nil
+			refOf(service), primary.TaskDefinition.Short(), primary.Running, english.Count(service.Desired, "new task"), max(0, service.Running-primary.Running))}, nil
 	}
 	return serving(ctx, r, service)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/report"
 	"github.com/ecsmap/ecsmap/internal/session"
 	"github.com/ecsmap/ecsmap/internal/snapshot"
@@ -88,6 +89,6 @@ func (a *app) announceSnapshot(saved savedJSON, problems int) error {
 		return report.WriteJSON(a.Out, saved)
 	}
 	_, err := fmt.Fprintf(a.Out, "Saved %s with %s to %s; open it with --from.\n",
-		report.Count(saved.Services, "service"), report.Count(problems, "problem"), model.Clean(saved.File))
+		english.Count(saved.Services, "service"), english.Count(problems, "problem"), model.Clean(saved.File))
 	return err
 }

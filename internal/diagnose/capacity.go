@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/wording"
 	"github.com/ecsmap/ecsmap/model"
 )
@@ -127,7 +128,7 @@ func checkCapacity(c *check, s *service) {
 	if len(hosts) > 0 {
 		cpu, memory := reservation(definition)
 		f.note("needs", "%d MiB and %d CPU units on one instance", memory, cpu)
-		f.note("has", "%s; %s", count(len(hosts), "instance"), listOf(reasons, func(reason wording.Shortage) string {
+		f.note("has", "%s; %s", english.Count(len(hosts), "instance"), listOf(reasons, func(reason wording.Shortage) string {
 			return fmt.Sprintf("%s: %d", reason, tally[reason])
 		}))
 		f.note("free", "%s", listOf(filter(hosts, measured), func(host *model.Host) string {

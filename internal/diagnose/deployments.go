@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/internal/wording"
 	"github.com/ecsmap/ecsmap/model"
@@ -118,7 +119,7 @@ func checkStalled(c *check, s *service) {
 	f := c.fault(s.resource(), model.HopTask, "The deployment of %s to %s has made no progress for %s.",
 		rollout.TaskDefinition.Short(), s.Label(), span(c.since(progress)))
 	f.note("began", "%s", c.ago(rollout.CreatedAt))
-	f.note("has", "%d of %s running, %d pending, %d failed", rollout.Running, count(rollout.Desired, "new task"), rollout.Pending, rollout.FailedTasks)
+	f.note("has", "%d of %s running, %d pending, %d failed", rollout.Running, english.Count(rollout.Desired, "new task"), rollout.Pending, rollout.FailedTasks)
 	if current := c.troublesOf(s).current; len(current) > 0 {
 		f.note("AWS says", "%s", current[0].Text)
 	}
@@ -175,7 +176,7 @@ func checkRolledBack(c *check, s *service) {
 	stops := filter(c.troublesOf(s).history, func(t trouble) bool { return b.failed == "" || t.task.TaskDefinition == b.failed })
 	if len(stops) > 0 {
 		b.failed, f.Place.Tasks = stops[0].task.TaskDefinition, taskIDs(stoppedTasks(stops))
-		f.note("because", "%s of %s stopped: %s", count(len(stops), "task"), b.failed.Short(), stops[0].Text)
+		f.note("because", "%s of %s stopped: %s", english.Count(len(stops), "task"), b.failed.Short(), stops[0].Text)
 	}
 	f.fix("Find why %s failed, mend it and deploy again: the change is not live.", cmp.Or(b.failed.Short(), "the new revision"))
 }

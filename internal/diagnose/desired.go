@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/wording"
 	"github.com/ecsmap/ecsmap/model"
 )
@@ -103,11 +104,11 @@ func checkDesired(c *check, s *service) {
 	if !known && len(failures) == 0 && !c.Source.OpenWorld() || c.starting(s) {
 		return
 	}
-	f := c.fault(s.resource(), model.HopTask, "%s runs %d of %s.", s.Label(), s.Running, count(s.expected(), "desired task"))
+	f := c.fault(s.resource(), model.HopTask, "%s runs %d of %s.", s.Label(), s.Running, english.Count(s.expected(), "desired task"))
 	if s.Running == 0 {
 		f.Severity, f.loss = model.SeverityError, everyTask
 	}
-	f.note("needs", "%s", count(s.expected(), "task"))
+	f.note("needs", "%s", english.Count(s.expected(), "task"))
 	f.note("has", "%d running, %d pending", s.Running, s.Pending)
 	if current := c.troublesOf(s).current; len(current) > 0 {
 		telling := max(0, slices.IndexFunc(current, func(t trouble) bool { return t.Kind != wording.Struggling }))

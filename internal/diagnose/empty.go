@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/route"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/model"
@@ -179,7 +180,7 @@ func (c *check) offerWeights(f *finding, r topology.Route, empty model.ID) {
 		}
 	}
 	name := c.groupName(forwards[heir].Group)
-	f.note("while", "%s has %s", name, count(len(filter(c.Targets.Get(forwards[heir].Group).Value, takesRequests)), "target"))
+	f.note("while", "%s has %s", name, english.Count(len(filter(c.Targets.Get(forwards[heir].Group).Value, takesRequests)), "target"))
 	f.fix("Move the weight of %s to %s.", c.groupName(empty), name)
 	remedy := model.WeightsRemedy{Listener: r.Rule.Listener, Rule: r.Rule.ID, Forwards: forwards}
 	command := []string{"elbv2", "modify-rule", "--rule-arn", string(r.Rule.ID), "--actions", forwardJSON(forwards)}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/internal/wording"
 	"github.com/ecsmap/ecsmap/model"
@@ -144,10 +145,10 @@ func (d *diagnosis) noteHarm(f *finding, p *pool) {
 	}
 	var harm []string
 	if n := len(failures.targets); n > 0 {
-		harm = append(harm, count(n, "target")+" unhealthy")
+		harm = append(harm, english.Count(n, "target")+" unhealthy")
 	}
 	if n := times(failures.kills); n > 0 {
-		harm = append(harm, count(n, "task")+" replaced")
+		harm = append(harm, english.Count(n, "task")+" replaced")
 	}
 	if harm != nil {
 		f.note("so", "%s", list(harm))

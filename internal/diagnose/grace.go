@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/internal/wording"
 	"github.com/ecsmap/ecsmap/model"
@@ -43,7 +44,7 @@ func checkGrace(c *check, p *pool) {
 	f := c.fault(s.resource(), model.HopTarget, "ECS stops the tasks of %s before they have finished starting.", s.Label())
 	f.Inferred, f.Place.Tasks = true, taskIDs(stoppedTasks(kills))
 	f.note("has", "a grace period of %d seconds", s.GraceSeconds)
-	f.note("seen", "%s stopped for the health check within %s of starting", count(len(kills), "task"), span(longest))
+	f.note("seen", "%s stopped for the health check within %s of starting", english.Count(len(kills), "task"), span(longest))
 	f.note("but", "%s", sign)
 	f.fix("Lengthen the health check grace period to %d seconds.", proposal)
 	f.Command = c.updateService(s, "--health-check-grace-period-seconds", fmt.Sprint(proposal))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ecsmap/ecsmap/internal/declared"
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/iac/emit"
 	"github.com/ecsmap/ecsmap/model"
 )
@@ -126,7 +127,7 @@ func checkDetachment(c *check, s *service, change serviceChange) {
 		f.note("live", "%s → container %s, port %d", destination(attachment), attachment.Container, attachment.Port)
 		blocks = append(blocks, emit.LoadBalancer(attachment))
 	}
-	f.note("planned", "%s", count(len(s.Attachments), "load_balancer block"))
+	f.note("planned", "%s", english.Count(len(s.Attachments), "load_balancer block"))
 	f.note("so", "ECS stops registering its tasks there, and requests get 503")
 	f.fix("Add the block, with its live values, to %s.", s.Origin.Address)
 	f.Snippet = c.edit(s.resource(), code{hcl: strings.Join(blocks, "\n")})
@@ -150,7 +151,7 @@ func checkServiceReplacement(c *check, s *service, change serviceChange) {
 	}
 	f := c.fault(s.resource(), model.HopTask, "The plan destroys and recreates %s: %s.", change.before.Label(), forcedBy(change.Change))
 	f.note("forced by", "%s", cmp.Or(strings.Join(change.ForcedBy, ", "), change.Reason))
-	f.note("live", "%s of %s", count(change.before.Desired, "task"), change.before.TaskDefinition.Short())
+	f.note("live", "%s of %s", english.Count(change.before.Desired, "task"), change.before.TaskDefinition.Short())
 	f.note("so", "every task stops, and the new service takes its count and task definition from the configuration, despite ignore_changes")
 	switch {
 	case change.MovedFrom != "":
@@ -227,7 +228,7 @@ func checkCountReset(c *check, s *service, change serviceChange) {
 	case s.Undetermined.Desired:
 		c.unresolved("desired_count of " + s.Origin.Address)
 	case s.Desired != change.before.Desired:
-		f := c.fault(s.resource(), model.HopTask, "The plan moves %s from %s to %d%s.", s.Label(), count(change.before.Desired, "task"), s.Desired, change.despite())
+		f := c.fault(s.resource(), model.HopTask, "The plan moves %s from %s to %d%s.", s.Label(), english.Count(change.before.Desired, "task"), s.Desired, change.despite())
 		f.note("live", "desired_count = %d", change.before.Desired)
 		f.note("planned", "desired_count = %d", s.Desired)
 		c.keepLive(f, s, change, "desired_count", strconv.Itoa(change.before.Desired), "autoscaling or an operator")

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/model"
 )
@@ -61,7 +62,7 @@ func checkRegistration(c *check, p *pool) {
 	}
 	n := len(absent)
 	f := c.fault(c.groupResource(p.id), model.HopGroup, "%s of %s %s not in target group %s, and %s no requests.",
-		count(n, "running task"), p.service.Label(), agree(n, "is", "are"), c.groupName(p.id), agree(n, "gets", "get"))
+		english.Count(n, "running task"), p.service.Label(), agree(n, "is", "are"), c.groupName(p.id), agree(n, "gets", "get"))
 	f.unconfirmed = len(sure) == 0
 	for _, member := range absent {
 		f.Place.Targets, f.Place.Tasks = append(f.Place.Targets, member.Address), append(f.Place.Tasks, member.Task.ID)

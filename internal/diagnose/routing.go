@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/route"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/model"
@@ -108,7 +109,7 @@ func checkRouted(c *check, p *pool) {
 	// A group has a balancer only while a rule names it, so one with no rule was read at another time than its rules.
 	f.unconfirmed = (swaps(s.Service) || s.rollingOut() || len(routes) == 0 && len(p.balancers) > 0) &&
 		!c.confirmed(string(p.id), append(c.RoutingNeeds(p.id), needOf(model.PartServices, s.ID))...)
-	f.note("needs", "a listener rule that forwards to %s, for %s of %s", c.groupName(p.id), count(s.Desired, "task"), s.Label())
+	f.note("needs", "a listener rule that forwards to %s, for %s of %s", c.groupName(p.id), english.Count(s.Desired, "task"), s.Label())
 	if len(routes) == 0 {
 		f.note("has", "no rule that names it")
 		f.fix("Add a listener rule that forwards to %s, or remove the group from %s if it needs no requests.", c.groupName(p.id), s.Label())

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/wording"
 	"github.com/ecsmap/ecsmap/model"
 )
@@ -75,7 +76,7 @@ func (c *check) offerRollback(f *finding, s *service, failing model.ID) {
 	}
 	for _, deployment := range s.Deployments {
 		if deployment.TaskDefinition != failing && deployment.Running > 0 {
-			f.note("before", "%s still runs %s", deployment.TaskDefinition.Short(), count(deployment.Running, "task"))
+			f.note("before", "%s still runs %s", deployment.TaskDefinition.Short(), english.Count(deployment.Running, "task"))
 			f.Remedy, f.afterword = model.RollbackRemedy{Service: s.ID}, " Meanwhile, roll back to "+deployment.TaskDefinition.Short()+"."
 			f.Command = c.updateService(s, "--task-definition", deployment.TaskDefinition.Short())
 			return

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"slices"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/internal/wording"
 	"github.com/ecsmap/ecsmap/model"
@@ -123,7 +124,7 @@ func checkStale(c *check, p *pool) {
 		stale = o.stale
 	}
 	f := c.fault(c.groupResource(p.id), model.HopTarget, "Target group %s has %s that %s to no task.",
-		c.groupName(p.id), count(len(stale), "target"), agree(len(stale), "belongs", "belong"))
+		c.groupName(p.id), english.Count(len(stale), "target"), agree(len(stale), "belongs", "belong"))
 	f.unconfirmed = unconfirmed
 	f.note("has", "%s", listOf(stale, describeTarget))
 	f.note("tasks", "%s", listOf(c.membersOf(p).own, func(member topology.Member) string { return member.Address.String() }))
@@ -154,7 +155,7 @@ func checkForeign(c *check, p *pool) {
 	}
 	owners := listOf(foreign, func(member topology.Member) string { return member.Service.Label() })
 	f := c.fault(c.groupResource(p.id), model.HopTarget, "Target group %s points at %s of %s, which does not use it.",
-		c.groupName(p.id), count(len(foreign), "task"), owners)
+		c.groupName(p.id), english.Count(len(foreign), "task"), owners)
 	f.unconfirmed = unconfirmed
 	var targets []*model.Target
 	for _, member := range foreign {

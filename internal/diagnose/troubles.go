@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/internal/wording"
 	"github.com/ecsmap/ecsmap/model"
@@ -190,11 +191,11 @@ func (d *diagnosis) quote(f *finding, seen []trouble) {
 	f.note("AWS says", "%s", seen[0].Text)
 	tasks := stoppedTasks(seen)
 	if len(tasks) == 0 {
-		f.note("seen", "%s, the latest %s", count(len(seen), "event"), d.ago(seen[0].at))
+		f.note("seen", "%s, the latest %s", english.Count(len(seen), "event"), d.ago(seen[0].at))
 		return
 	}
 	f.Place.Tasks = taskIDs(tasks)
-	f.note("seen", "%s of %s, the latest %s", count(len(tasks), "stopped task"),
+	f.note("seen", "%s of %s, the latest %s", english.Count(len(tasks), "stopped task"),
 		listOf(tasks, func(task *model.Task) string { return task.TaskDefinition.Short() }), d.ago(seen[0].at))
 }
 

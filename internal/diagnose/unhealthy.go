@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/wording"
 	"github.com/ecsmap/ecsmap/model"
 )
@@ -31,7 +32,7 @@ func checkOwnTargets(c *check, p *pool) {
 	targets := filter(c.Targets.Get(p.id).Value, takesRequests)
 	failing, passing := len(failures.targets), len(filter(targets, func(t model.Target) bool { return t.State == model.TargetHealthy }))
 	f := c.fault(c.groupResource(p.id), model.HopTarget, "%d of %s in %s %s the health check.",
-		failing, count(len(targets), "target"), group.Label(), agree(failing, "fails", "fail"))
+		failing, english.Count(len(targets), "target"), group.Label(), agree(failing, "fails", "fail"))
 	switch {
 	case failing == 0:
 		f.Summary = fmt.Sprintf("ECS replaces tasks of %s for failing the health check of %s.", p.service.Label(), group.Label())
@@ -95,7 +96,7 @@ func checkStrayTargets(c *check, p *pool) {
 			c.has(gaps[0])
 			continue
 		}
-		f := c.fault(c.groupResource(p.id), model.HopTarget, "%s in %s that %s no task of %s %s the health check.", count(len(strays), "target"),
+		f := c.fault(c.groupResource(p.id), model.HopTarget, "%s in %s that %s no task of %s %s the health check.", english.Count(len(strays), "target"),
 			c.groupName(p.id), agree(len(strays), "is", "are"), p.service.Label(), agree(len(strays), "fails", "fail"))
 		f.key, f.causes, f.latent = f.key+string(cause), []model.RuleID{cause}, true
 		f.Place.Targets = addressesOf(strays)

@@ -6,16 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 )
 
 // mostListed is how many items a line of evidence names before it counts the rest.
 const mostListed = 4
-
-// count writes "1 task" or "2 tasks".
-func count(n int, noun string) string {
-	return fmt.Sprintf("%d %s", n, agree(n, noun, noun+"s"))
-}
 
 func agree(n int, one, many string) string {
 	if n == 1 {
@@ -50,13 +46,13 @@ func span(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
 	case d < 2*time.Minute:
-		return count(max(0, int(d.Round(time.Second).Seconds())), "second")
+		return english.Count(max(0, int(d.Round(time.Second).Seconds())), "second")
 	case d < 2*time.Hour:
-		return count(int(d.Minutes()), "minute")
+		return english.Count(int(d.Minutes()), "minute")
 	case d < 2*day:
-		return count(int(d.Hours()), "hour")
+		return english.Count(int(d.Hours()), "hour")
 	}
-	return count(int(d/day), "day")
+	return english.Count(int(d/day), "day")
 }
 
 func (d *diagnosis) ago(t time.Time) string { return span(d.since(t)) + " ago" }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 )
 
@@ -16,7 +17,7 @@ func Markdown(out io.Writer, result Result) error {
 	problems := Problems(result.Findings)
 	switch {
 	case len(problems) > 0:
-		fmt.Fprintf(&page, "## ecsmap: %s\n\n", Count(len(problems), "problem"))
+		fmt.Fprintf(&page, "## ecsmap: %s\n\n", english.Count(len(problems), "problem"))
 	case result.Incomplete():
 		page.WriteString("## ecsmap: incomplete\n\n")
 	default:
@@ -46,7 +47,7 @@ func markdownProblem(page *strings.Builder, problem Problem, sweep bool) {
 	subjects := distinct(problem.Roots, Subject)
 	heading := subjects[0]
 	if len(subjects) > 1 {
-		heading = Count(len(subjects), "service")
+		heading = english.Count(len(subjects), "service")
 	}
 	if sweep {
 		heading = join(" · ", heading, first.Account, first.Region)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 )
 
@@ -133,7 +134,7 @@ func (p *page) tally(result Result, problems []Problem) {
 			}
 		}
 		if noun := strings.Replace(string(severity), "info", "note", 1); count > 0 {
-			parts = append(parts, p.Paint(severity, Glyph(severity)+" "+Count(count, noun)))
+			parts = append(parts, p.Paint(severity, Glyph(severity)+" "+english.Count(count, noun)))
 		}
 	}
 	services, empty := 0, len(result.Sources) > 0
@@ -157,7 +158,7 @@ func (p *page) tally(result Result, problems []Problem) {
 	if len(result.Muted) > 0 {
 		muted = fmt.Sprintf("%d muted", len(result.Muted))
 	}
-	p.WriteString(strings.Join(parts, "  ") + p.Dim("  "+join(" · ", Count(services, "service"), muted, where)) + "\n")
+	p.WriteString(strings.Join(parts, "  ") + p.Dim("  "+join(" · ", english.Count(services, "service"), muted, where)) + "\n")
 }
 
 // Label names a source: its files, or its profile, account and region.
@@ -175,14 +176,6 @@ func Where(origin model.Origin) string {
 		file = "(" + file + ")"
 	}
 	return join(" ", origin.Address, file)
-}
-
-// Count puts a number before a noun whose plural takes an s.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func join(separator string, parts ...string) string {

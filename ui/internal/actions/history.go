@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/ecsmap/ecsmap/internal/action"
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/journal"
 	"github.com/ecsmap/ecsmap/internal/session"
 	"github.com/ecsmap/ecsmap/ui/internal/keys"
@@ -104,7 +105,7 @@ func entryDetail(entry journal.Entry, width int) []text.Line {
 		add("write", line)
 	}
 	if unsent := entry.Planned - len(entry.Steps); unsent > 0 {
-		add("not sent", text.New(text.Plain, text.Count(unsent, "further write")))
+		add("not sent", text.New(text.Plain, english.Count(unsent, "further write")))
 	}
 	if entry.Effect == journal.NotSeen {
 		add("effect", text.New(text.Warn, text.GlyphWarning+" "+entry.Detail))

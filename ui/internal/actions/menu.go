@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/ecsmap/ecsmap/internal/action"
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 	"github.com/ecsmap/ecsmap/ui/internal/screen"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
@@ -21,7 +22,7 @@ type offer struct {
 
 func openMenu(host screen.Host) tea.Cmd {
 	selection := host.Selection()
-	rows, title := selection.Marked, "Actions on "+text.Count(len(selection.Marked), "marked row")
+	rows, title := selection.Marked, "Actions on "+english.Count(len(selection.Marked), "marked row")
 	if len(rows) == 0 {
 		rows, title = []screen.Row{selection.Row}, "Actions on "+cmp.Or(selection.Name, "this account")
 	}
@@ -90,7 +91,7 @@ func object(n int, only, noun string) string {
 	if n == 1 {
 		return only
 	}
-	return text.Count(n, noun)
+	return english.Count(n, noun)
 }
 
 // memberOffers are for rows that are targets, tasks, or both.

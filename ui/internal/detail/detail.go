@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
 	"github.com/ecsmap/ecsmap/ui/internal/tree"
@@ -120,7 +121,7 @@ func some(names []string, most int) string {
 	if len(names) <= most+1 {
 		return strings.Join(names, ", ")
 	}
-	return strings.Join(names[:most], ", ") + " and " + text.Count(len(names)-most, "other")
+	return strings.Join(names[:most], ", ") + " and " + english.Count(len(names)-most, "other")
 }
 
 // when returns a word only if it applies.

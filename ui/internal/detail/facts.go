@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
 	"github.com/ecsmap/ecsmap/ui/internal/tree"
@@ -60,9 +61,9 @@ func (p *page) cluster() {
 	for _, service := range services {
 		running, desired = running+service.Running, desired+service.Desired
 	}
-	p.fact("holds", text.Count(len(services), "service"), when(!view.Source.Declared(), fmt.Sprintf("%d of %d tasks running", running, desired)))
+	p.fact("holds", english.Count(len(services), "service"), when(!view.Source.Declared(), fmt.Sprintf("%d of %d tasks running", running, desired)))
 	if cluster, ok := view.Clusters.Get(p.Node.Cluster).Get(); ok {
-		p.fact("capacity", when(cluster.HostCount > 0, text.Count(cluster.HostCount, "instance")), strings.Join(cluster.CapacityProviders, ", "))
+		p.fact("capacity", when(cluster.HostCount > 0, english.Count(cluster.HostCount, "instance")), strings.Join(cluster.CapacityProviders, ", "))
 		p.origin(cluster.Meta)
 	}
 }
@@ -92,7 +93,7 @@ func (p *page) service(service *model.Service) {
 		label = ""
 	}
 	if network := service.Network; network != nil {
-		p.fact("network", shortIDs(network.SecurityGroups), text.Count(len(network.Subnets), "subnet"), when(network.PublicIP, "public IP"))
+		p.fact("network", shortIDs(network.SecurityGroups), english.Count(len(network.Subnets), "subnet"), when(network.PublicIP, "public IP"))
 	}
 	p.origin(service.Meta)
 	label = "events"

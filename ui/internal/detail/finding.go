@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ecsmap/ecsmap/internal/diagnose"
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
 	"github.com/ecsmap/ecsmap/ui/internal/tree"
@@ -81,7 +82,7 @@ func (p *page) consequences(cause *model.Finding) {
 	}
 	slices.Sort(names)
 	if names = slices.Compact(names); len(names) > 1 {
-		p.labelled("hurts", text.New(text.Bold, text.Count(len(names), "service")).Add(text.Plain, ": "+some(names, 8)))
+		p.labelled("hurts", text.New(text.Bold, english.Count(len(names), "service")).Add(text.Plain, ": "+some(names, 8)))
 	}
 }
 
@@ -125,7 +126,7 @@ func (p *page) problems() {
 		first := p.Node.Causes[slices.IndexFunc(p.Node.Causes, func(f *model.Finding) bool { return diagnosis.ProblemOf(f) == problem })]
 		who := cmp.Or(first.Service, first.Resource.Label())
 		if others := len(problem.Findings) - 1; others > 0 {
-			who += " and " + text.Count(others, "other")
+			who += " and " + english.Count(others, "other")
 		}
 		line := problem.Verdict.Glyph().Add(problem.Verdict.Tone(), " "+string(first.Rule)).Add(text.Dim, " on ").Add(text.Plain, who)
 		if p.Compact {

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
-	"github.com/ecsmap/ecsmap/ui/internal/text"
 	"github.com/ecsmap/ecsmap/ui/internal/tree"
 )
 
@@ -63,7 +63,7 @@ func (p *page) balancer(balancer *model.Balancer) {
 func (p *page) listener(listener *model.Listener) {
 	view := p.Node.View
 	if rules, ok := view.Rules.Get(listener.ID).Get(); ok {
-		p.fact("holds", text.Count(len(rules), "rule"))
+		p.fact("holds", english.Count(len(rules), "rule"))
 	}
 	p.fact("default", p.Node.Outcome(listener.Default))
 	if certificate, ok := view.Certificates.Get(listener.Certificate).Get(); ok {

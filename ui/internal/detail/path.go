@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/topology"
 	"github.com/ecsmap/ecsmap/model"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
@@ -166,18 +167,18 @@ func (p *page) targetStop(service *model.Service, group model.ID) stop {
 	if service == nil {
 		name := "targets"
 		if targets, ok := view.Targets.Get(group).Get(); ok && !view.Source.Declared() {
-			name = text.Count(len(targets), "target")
+			name = english.Count(len(targets), "target")
 		}
 		return stop{model.HopTarget, name, ""}
 	}
-	name := text.Count(service.Running, "task")
+	name := english.Count(service.Running, "task")
 	switch targets, read := view.Targets.Get(group).Get(); {
 	case view.Source.Declared():
 		name = service.Label() + " tasks"
 	case read && len(targets) == 0 && service.Running > 0:
 		return stop{model.HopTarget, "no target", ""}
 	case service.Running < service.Desired:
-		name = strconv.Itoa(service.Running) + " of " + text.Count(service.Desired, "task")
+		name = strconv.Itoa(service.Running) + " of " + english.Count(service.Desired, "task")
 	}
 	for _, binding := range view.Bindings(service.ID) {
 		if binding.Group == group && binding.Port != 0 {

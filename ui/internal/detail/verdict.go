@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 	"github.com/ecsmap/ecsmap/ui/internal/screen"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
@@ -24,7 +25,7 @@ func (p *page) verdict() {
 		p.say(text.Plain, n.View.Err.Error())
 		p.say(text.Dim, screen.Retry(n.Account))
 	case n.Verdict.Faulty():
-		p.add(text.New(text.Bold, text.Count(len(n.Problems()), "problem")+" here.").Add(text.Dim, " Press n for the next."))
+		p.add(text.New(text.Bold, english.Count(len(n.Problems()), "problem")+" here.").Add(text.Dim, " Press n for the next."))
 	case n.Verdict == tree.Unknown:
 		p.unknown()
 	case n.Verdict == tree.Pending:

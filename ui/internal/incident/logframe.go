@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
 	"github.com/ecsmap/ecsmap/ui/internal/widget"
 )
@@ -68,7 +69,7 @@ func (s *logScreen) mode() text.Line {
 }
 
 func (s *logScreen) extent() text.Line {
-	extent := text.New(text.Dim, text.Count(len(s.lines), "line"))
+	extent := text.New(text.Dim, english.Count(len(s.lines), "line"))
 	switch {
 	case s.paging:
 		return extent.Add(text.Dim, " · reading older ones")

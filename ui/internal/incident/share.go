@@ -15,6 +15,7 @@ import (
 
 	"github.com/ecsmap/ecsmap/internal/browser"
 	"github.com/ecsmap/ecsmap/internal/console"
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/report"
 	"github.com/ecsmap/ecsmap/internal/session"
 	"github.com/ecsmap/ecsmap/internal/snapshot"
@@ -43,7 +44,7 @@ func copyID(host screen.Host) tea.Cmd {
 	for _, row := range selection.Marked {
 		ids = append(ids, string(row.ID()))
 	}
-	return copyText(host, text.Count(len(ids), "id"), strings.Join(ids, "\n"))
+	return copyText(host, english.Count(len(ids), "id"), strings.Join(ids, "\n"))
 }
 
 func copyFix(host screen.Host) tea.Cmd {

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/internal/journal"
 	"github.com/ecsmap/ecsmap/internal/timeline"
 	"github.com/ecsmap/ecsmap/model"
@@ -110,7 +111,7 @@ func (s *timelineScreen) View(width, height int) []text.Line {
 	if entry := s.selected(); entry.Text != "" && room > 3*detailRows {
 		when := entry.At.Local().Format("Mon 2 Jan 15:04:05 MST")
 		if entry.Count > 1 {
-			when += ", " + text.Count(entry.Count, "time") + " since " + clock(entry.Since, now)
+			when += ", " + english.Count(entry.Count, "time") + " since " + clock(entry.Since, now)
 		}
 		foot = slices.Concat([]text.Line{text.Heading(when, inner)}, text.Block(text.Paragraphs(text.Plain, entry.Text, inner), inner, detailRows), foot)
 	}

@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/ui/internal/keys"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
 	"github.com/ecsmap/ecsmap/ui/internal/widget"
@@ -101,7 +102,7 @@ func (r *Reader) View(width, height int) []text.Line {
 	r.page.fill(width, height)
 	r.page.Note = nil
 	if r.typing || r.search.Value() != "" {
-		r.page.Note = text.New(text.Accent, "/ ").Append(r.search.View(width/4, r.typing)).Add(text.Dim, " "+text.Count(r.hits, "line"))
+		r.page.Note = text.New(text.Accent, "/ ").Append(r.search.View(width/4, r.typing)).Add(text.Dim, " "+english.Count(r.hits, "line"))
 	}
 	return r.page.View(width, height)
 }

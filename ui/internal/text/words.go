@@ -18,11 +18,3 @@ func Age(d time.Duration) string {
 	}
 	return strconv.Itoa(int(d/day)) + "d"
 }
-
-// Count puts a number before a regular noun: 1 task, 2 tasks.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ecsmap/ecsmap/internal/english"
 	"github.com/ecsmap/ecsmap/model"
 	"github.com/ecsmap/ecsmap/ui/internal/text"
 )
@@ -14,7 +15,7 @@ import (
 func (n *Node) state() (state, more text.Line) {
 	switch n.Role {
 	case AccountRow:
-		return dim(text.Count(n.View.Total, "service")), dim(Source{n.Account, n.View}.AccountID(), n.Account.Look().Label)
+		return dim(english.Count(n.View.Total, "service")), dim(Source{n.Account, n.View}.AccountID(), n.Account.Look().Label)
 	case ProblemRow:
 		return n.problemState()
 	case Heading:
@@ -53,9 +54,9 @@ func (n *Node) problemState() (state, more text.Line) {
 	who := cmp.Or(first.Service, first.Resource.Label())
 	switch {
 	case len(n.Causes) > 1 && first.Service != "":
-		who = text.Count(len(n.Causes), "service")
+		who = english.Count(len(n.Causes), "service")
 	case len(n.Causes) > 1:
-		who = text.Count(len(n.Causes), "place")
+		who = english.Count(len(n.Causes), "place")
 	case n.Service != nil:
 		who = QualifiedName(n.Service)
 	case first.Service == "": // a group, a security group and a cluster may all be named web
@@ -74,7 +75,7 @@ func (n *Node) clusterState() text.Line {
 			count++
 		}
 	}
-	return dim(text.Count(count, "service"))
+	return dim(english.Count(count, "service"))
 }
 
 func (n *Node) serviceState() (state, more text.Line) {
